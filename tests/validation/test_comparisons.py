@@ -81,7 +81,8 @@ def test_holm_refuses_what_is_not_a_list_of_pvalues(pvalues):
         (0.005, 0.001, 0.009, "holds", "holds"),
         (0.003, 0.001, 0.006, "holds, negligible", "holds"),
         (0.01, 0, 0.02, "not detected", "holds"),
-        (0, 0, 0, "not detected", "holds"),
+        (0, 0, 0, "no material gain", "holds"),
+        (-0.01, -0.03, 0.004, "no material gain", "not detected"),
         (0, -0.005, 0.005, "not detected", "not detected"),
         (-0.002, -0.003, -0.001, "reversed", "holds"),
         (-0.006, -0.01, -0.002, "reversed", "not detected"),
@@ -92,6 +93,20 @@ def test_the_verdict_rule(difference, low, high, beats, no_worse):
     comparison = Comparison(difference, low, high, pvalue=0.5)
     assert verdict(comparison) == beats
     assert verdict(comparison, claim="no worse") == no_worse
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "beats"),
+    [
+        (0.01, 0.03, "not detected"),
+        (0.001, 0.003, "no material gain"),
+        (-3, -1, "no material gain"),
+    ],
+)
+def test_a_test_that_fails_the_correction_neither_holds_nor_reverses(low, high, beats):
+    comparison = Comparison((low + high) / 2, low, high, pvalue=0.03)
+    assert verdict(comparison, significant=False) == beats
+    assert verdict(comparison, "no worse", significant=False) == "not detected"
 
 
 def test_no_verdict_on_an_unknown_claim_or_a_missing_interval():

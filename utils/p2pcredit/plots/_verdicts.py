@@ -1,71 +1,95 @@
-"""A forest plot of a study's verdicts."""
+"""A forest plot of verdicts, with every specification."""
 
 import textwrap
-from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from p2pcredit.plots._style import INK, MUTED, SERIES
 from p2pcredit.validation import NEGLIGIBLE
 
-# The marker gives the verdict, which leaves colour for the data set.
-_MARKERS: dict[str, dict[str, Any]] = {
-    "holds": {"marker": "o", "markersize": 7},
-    "not detected": {"marker": "o", "markersize": 7, "markerfacecolor": "white"},
-    "reversed": {"marker": "X", "markeredgewidth": 0, "markersize": 10},
-}
+_LINEAR_UP_TO = 0.01
+_WIDEST_LINEAR_AXIS = 0.08
 
 
 def plot_verdicts(verdicts: pd.DataFrame, *, title: str | None = None) -> Axes:
-    """Draw each claim's paired difference and 95% interval, from a study's ``"verdicts"`` table.
+    """Draw each claim's paired differences and 95% intervals, from a ``"verdicts"`` table.
 
-    A grey band marks negligible differences, and a claim that was not testable gets an empty row.
-    With a ``dataset`` column, each data set has a colour and a legend explains the markers.
-    The default title counts the claims that hold.
+    A claim's first specification, the paper's, is a filled circle, and any other is an open
+    diamond. A grey band marks negligible differences. With a ``dataset`` column each data set has
+    a colour; without one, each claim's answer is written beside it. If some effects are large, the
+    axis is logarithmic beyond 0.01, so that the small ones can still be seen.
     """
-    claims = list(verdicts["claim"].unique())
-    figure, ax = plt.subplots(figsize=(6.4, 1.5 + 0.5 * len(claims)))
-    rows = verdicts.assign(position=verdicts["claim"].map(claims.index)).reset_index(drop=True)
-    if "dataset" in rows:
-        _draw_by_dataset(ax, rows)
-    else:
-        _draw_intervals(ax, rows, SERIES[0])
-        for row in rows.itertuples():
-            text, place = row.verdict.replace(", ", ",\n"), (1.02, row.position)
-            ax.annotate(text, place, xycoords=ax.get_yaxis_transform(), va="center", fontsize=9.5)
+    rows = verdicts.reset_index(drop=True)
+    datasets = rows.get("dataset", pd.Series("", rows.index)).astype("category")
+    rows["color"] = [SERIES[code % len(SERIES)] for code in datasets.cat.codes]
+    rows["first"] = rows.groupby(["claim", datasets], observed=True).cumcount() == 0
+    labels, heights = _lay_out(rows)
+    figure, ax = plt.subplots(figsize=(6.4, 2 + 0.17 * heights.sum()))
+    tops = heights.cumsum() - heights
+    for (claim, own), top, height in zip(
+        rows.groupby("claim", sort=False), tops, heights, strict=True
+    ):
+        places = top + (height - len(own) + 1) / 2 + np.arange(len(own))
+        for row, place in zip(own.itertuples(), places, strict=True):
+            ax.plot([row.low, row.high], [place] * 2, color=row.color)
+            _mark(ax, [row.difference], [place], row.color, first=row.first)
+        ax.axhline(top, color=MUTED, linewidth=0.4)
+        if "dataset" not in rows:
+            answer = textwrap.fill(rows.loc[rows["claim"] == claim, "answer"].iloc[0], 13)
+            place = (1.02, top + height / 2)
+            ax.annotate(answer, place, xycoords=ax.get_yaxis_transform(), va="center", fontsize=9)
     ax.axvspan(-NEGLIGIBLE, NEGLIGIBLE, color=MUTED, alpha=0.2, linewidth=0)
     ax.axvline(0, color=INK, linewidth=1, zorder=1)
-    ax.set_yticks(range(len(claims)), [textwrap.fill(claim, 32) for claim in claims], fontsize=9.5)
-    ax.xaxis.set_major_locator(MaxNLocator(4))
-    metrics = " or ".join(verdicts["metric"].unique())
-    ax.set(ylim=(len(claims) - 0.5, -0.5), xlabel=f"Gain in {metrics},\nwith its 95% interval")
+    ax.set_yticks(tops + heights / 2, labels, fontsize=9.5)
+    ax.set_ylim(heights.sum(), 0)
     ax.grid(axis="y", visible=False)
-    held = verdicts["verdict"].str.startswith("holds").sum()
-    counted = f"{held} of {len(verdicts)} claims {'holds' if held == 1 else 'hold'} in a fair test"
-    figure.suptitle(title or counted, x=0.01, ha="left")
+    _scale(ax, rows)
+    _legend(ax, rows, datasets)
+    figure.suptitle(title or "Each claim under each specification", x=0.01, ha="left")
     return ax
 
 
-def _draw_intervals(ax: Axes, rows: pd.DataFrame, color: str) -> None:
-    for row in rows.dropna(subset="difference").itertuples():
-        marker = _MARKERS[row.verdict.split(",")[0]]
-        ax.plot([row.low, row.high], [row.position] * 2, color=color)
-        ax.plot(row.difference, row.position, color=color, **marker)
+def _lay_out(rows: pd.DataFrame) -> tuple[list[str], np.ndarray]:
+    """Give each claim's label, and its height in lines."""
+    labels, heights = [], []
+    for claim, own in rows.groupby("claim", sort=False):
+        standing = own["standing"].iloc[0]
+        lines = textwrap.wrap(claim if standing == "primary" else f"{claim} [{standing}]", 30)
+        labels.append("\n".join(lines))
+        heights.append(max(len(own), len(lines), 2) + 0.7)
+    return labels, np.array(heights)
 
 
-def _draw_by_dataset(ax: Axes, rows: pd.DataFrame) -> None:
-    names = rows["dataset"].astype("category")  # a category keeps its colour from plot to plot
-    groups = rows.groupby(names, observed=True)
-    for number, (name, own) in enumerate(groups):
-        color = SERIES[names.cat.categories.get_loc(name) % len(SERIES)]
-        shift = 0.6 * (number + 0.5) / len(groups) - 0.3
-        _draw_intervals(ax, own.assign(position=own["position"] + shift), color)
-        ax.plot([], color=color, label=name)
-    for verdict, marker in _MARKERS.items():
-        ax.plot([], color=INK, linestyle="", label=verdict, **marker)
-    ax.figure.legend(
-        loc="outside lower center", ncols=5, columnspacing=1, handletextpad=0.4, fontsize=9
-    )
+def _mark(ax: Axes, x: list, y: list, color: str, *, first: bool, label: str = "") -> None:
+    marker, face = ("o", color) if first else ("D", "white")
+    ax.plot(x, y, marker, color=color, markerfacecolor=face, markersize=5.5, label=label)
+
+
+def _scale(ax: Axes, rows: pd.DataFrame) -> None:
+    label = f"Gain in {' or '.join(rows['metric'].unique())},\nwith its 95% interval"
+    if rows["high"].max() - rows["low"].min() > _WIDEST_LINEAR_AXIS:
+        ax.set_xscale("symlog", linthresh=_LINEAR_UP_TO, linscale=0.7)
+        ax.xaxis.set_major_formatter(lambda x, _: f"{x:g}".replace("-", "\N{MINUS SIGN}"))
+        ax.xaxis.set_minor_locator(NullLocator())
+        ax.tick_params(axis="x", labelsize=9)
+        label += f"\n(logarithmic beyond ±{_LINEAR_UP_TO})"
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(4))
+    ax.set_xlabel(label)
+
+
+def _legend(ax: Axes, rows: pd.DataFrame, datasets: pd.Series) -> None:
+    if not rows["first"].all():
+        varied = rows[rows["claim"].isin(rows.loc[~rows["first"], "claim"])]
+        for first, general in [(True, "the paper's specification"), (False, "the other")]:
+            names = varied.loc[varied["first"] == first, "specification"].unique()
+            _mark(ax, [], [], INK, first=first, label=names[0] if len(names) == 1 else general)
+    if "dataset" in rows:
+        for name, colors in rows["color"].groupby(datasets, observed=True):
+            ax.plot([], color=colors.iloc[0], label=name)
+    if ax.get_legend_handles_labels()[0]:
+        ax.figure.legend(loc="outside lower center", ncols=3, fontsize=9)

@@ -28,6 +28,7 @@ from p2pcredit.datasets import Loans
 from p2pcredit.errors import DataError
 from p2pcredit.inputs import check_whole
 from p2pcredit.preprocessing import WoEEncoder
+from p2pcredit.studies._borrowers import BORROWER, link_borrowers
 
 AS_PUBLISHED = "as published"
 FAIR = "fair"
@@ -78,7 +79,8 @@ def draw_loans(loans: Loans, sample: int | None = None, *, seed: int = 0) -> Loa
     """Give the loans on which a replication runs: at most ``sample``, numbered from 0.
 
     The papers' models read borrowers' personal details, so ``X`` gains the protected columns for
-    sex and marital status. Any other protected column stays out.
+    sex and marital status. Any other protected column stays out. Bondora's loans also gain the
+    identifier that :func:`borrowers` reads.
 
     Raises
     ------
@@ -92,7 +94,7 @@ def draw_loans(loans: Loans, sample: int | None = None, *, seed: int = 0) -> Loa
     ['credit_limit', 'sex', 'education', 'marriage', 'age']
     """
     check_whole("sample", sample, at_least=1, also=[None])
-    loans = loans.including(personal_columns(loans))
+    loans = link_borrowers(loans.including(personal_columns(loans)))
     if sample is not None and sample < len(loans):
         loans = loans.sample(sample, seed=seed)
     if loans.X.columns.empty:
@@ -101,6 +103,52 @@ def draw_loans(loans: Loans, sample: int | None = None, *, seed: int = 0) -> Loa
     return replace(
         loans, frame=loans.frame.reset_index(drop=True), y=loans.y.reset_index(drop=True)
     )
+
+
+def borrowers(loans: Loans) -> np.ndarray:
+    """Number the borrowers of drawn loans. Pass these to :func:`fold_splits` in place of ``X``.
+
+    Bondora's are inferred from personal details and earlier loans. In any other table, only rows
+    with identical features are taken for one borrower.
+    """
+    linked = BORROWER in loans.frame
+    return copy_groups(loans.frame[[BORROWER]] if linked else loans.X)
+
+
+def quarters(loans: Loans) -> np.ndarray:
+    """Number the periods within which the fair protocol compares drawn loans.
+
+    On Bondora these are the quarters of issue. Its recent loans have had less time to default, and
+    its questions changed over the years, so a model can gain AUC merely by telling a loan's date.
+    Any other table is one period.
+    """
+    if BORROWER not in loans.frame:
+        return np.zeros(len(loans), dtype=int)
+    issued = loans.common("issue_date")["issue_date"].dt.to_period("Q")
+    return pd.factorize(issued, sort=True, use_na_sentinel=False)[0]
+
+
+def auc_within(y: ArrayLike, score: ArrayLike, periods: ArrayLike) -> float:
+    """Give the AUC over the pairs of a default and a repaid loan that are from the same period.
+
+    Examples
+    --------
+    Across all pairs the score has an AUC of 0.67, but within a period it ranks the wrong way.
+
+    >>> auc_within([0, 0, 1, 0, 1, 1], [2, 3, 1, 6, 4, 5], [0, 0, 0, 1, 1, 1])
+    0.0
+    """
+    defaulted, periods = np.asarray(y) == 1, np.asarray(periods)
+    risk = np.asarray(score, dtype=float)
+    won = pairs = 0.0
+    for period in np.unique(periods):
+        inside = periods == period
+        defaults, repaid = np.sort(risk[inside & defaulted]), np.sort(risk[inside & ~defaulted])
+        won += sum(repaid.searchsorted(defaults, side).sum() for side in ("left", "right")) / 2
+        pairs += len(defaults) * len(repaid)
+    if not pairs:
+        raise DataError("No quarter has both a default and a repaid loan to compare.")
+    return float(won / pairs)
 
 
 def personal_columns(loans: Loans) -> list[str]:
@@ -185,13 +233,20 @@ def plain_woe() -> WoEEncoder:
     return WoEEncoder(min_count=0)
 
 
-def measure(y: ArrayLike, score: ArrayLike, *, cut_off: float = CUT_OFF) -> dict[str, float]:
-    """Measure a score's decisions at the cut-off, and its ranking, under ``metrics``' names."""
+def measure(
+    y: ArrayLike, score: ArrayLike, *, cut_off: float = CUT_OFF, periods: ArrayLike | None = None
+) -> dict[str, float]:
+    """Measure a score's decisions at the cut-off, and its ranking, under ``metrics``' names.
+
+    Given ``periods``, ``auc`` is :func:`auc_within`. ``pooled_auc`` is always over all pairs.
+    """
+    pooled = metrics.auc(y, score)
     refused = np.asarray(score) > cut_off
     return {
         **metrics.confusion_counts(y, refused)._asdict(),
         **metrics.threshold_metrics(y, refused),
-        "auc": metrics.auc(y, score),
+        "auc": pooled if periods is None else auc_within(y, score, periods),
+        "pooled_auc": pooled,
         "gini": metrics.gini(y, score),
         "ks": metrics.ks_statistic(y, score),
     }

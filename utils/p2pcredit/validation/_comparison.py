@@ -12,7 +12,10 @@ NEGLIGIBLE = 0.005
 """The smallest difference in AUC, or in balanced accuracy, that the course treats as mattering."""
 
 Hypothesis = Literal["beats", "no worse"]
-Verdict = Literal["holds", "holds, negligible", "reversed", "not detected"]
+BARS: dict[Hypothesis, float] = {"beats": 0.0, "no worse": -NEGLIGIBLE}
+"""The difference that each kind of claim must exceed."""
+
+Verdict = Literal["holds", "holds, negligible", "reversed", "no material gain", "not detected"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ class Comparison:
         return cls(difference, difference - reach, difference + reach, pvalue)
 
 
-def verdict(comparison: Comparison, claim: Hypothesis = "beats") -> Verdict:
+def verdict(
+    comparison: Comparison, claim: Hypothesis = "beats", *, significant: bool = True
+) -> Verdict:
     """Judge a claim about model A against model B by the 95% interval of A minus B.
 
     ============  ===========================================  =======================
@@ -64,6 +69,7 @@ def verdict(comparison: Comparison, claim: Hypothesis = "beats") -> Verdict:
     "beats"       interval above 0, difference 0.005 or more   ``"holds"``
     "beats"       interval above 0, difference under 0.005     ``"holds, negligible"``
     "beats"       interval below 0                             ``"reversed"``
+    "beats"       interval includes 0, and ends below 0.005    ``"no material gain"``
     "no worse"    interval above -0.005                        ``"holds"``
     "no worse"    interval below -0.005                        ``"reversed"``
     either        anything else                                ``"not detected"``
@@ -72,17 +78,22 @@ def verdict(comparison: Comparison, claim: Hypothesis = "beats") -> Verdict:
     "No worse" is thus reversed only when A is shown to lose more than the margin. An interval
     that contains -0.005 settles nothing, even if all of it is below zero.
 
+    Pass ``significant=False`` for a test that did not survive :func:`holm`. The claim can then
+    neither hold nor be reversed.
+
     Examples
     --------
     >>> close = Comparison(difference=-0.001, low=-0.004, high=0.002, pvalue=0.51)
     >>> verdict(close, claim="beats"), verdict(close, claim="no worse")
-    ('not detected', 'holds')
+    ('no material gain', 'holds')
     """
-    bars = {"beats": 0.0, "no worse": -NEGLIGIBLE}
-    check_choice("claim", claim, bars)
+    check_choice("claim", claim, BARS)
     if not comparison.low <= comparison.high:
         raise ValueError(f"{comparison.low} to {comparison.high} is not an interval.")
-    if comparison.low > bars[claim]:
+    if significant and comparison.low > BARS[claim]:
         negligible = claim == "beats" and comparison.difference < NEGLIGIBLE
         return "holds, negligible" if negligible else "holds"
-    return "reversed" if comparison.high < bars[claim] else "not detected"
+    if significant and comparison.high < BARS[claim]:
+        return "reversed"
+    ruled_out = claim == "beats" and comparison.high < NEGLIGIBLE
+    return "no material gain" if ruled_out else "not detected"
