@@ -9,9 +9,10 @@ from p2pcredit.studies.logistic_sbm._models import indicators, make_model
 from p2pcredit.studies.logistic_sbm._screens import Screens
 from p2pcredit.studies.logistic_sbm._settings import Settings
 
+_RECORDED = Settings(sample=None, repeats=3)
 STUDY = Study(
     run=run,
-    recordings={"lendingclub-2007-2011": Settings(sample=None, repeats=3)},
+    recordings={"bondora-prepared": _RECORDED, "lendingclub-2007-2011": _RECORDED},
     trial=Trial("lendingclub-matured", Settings(sample=1500, folds=2, repeats=1, trees=5)),
     quick=["lendingclub-2007-2011"],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 
 from p2pcredit.datasets import Loans
 from p2pcredit.dea import SBMEfficiency
@@ -85,3 +85,8 @@ def make_model(
         both = [("original", "passthrough"), ("sbm", efficiency)]
         steps.insert(0, ("efficiency", FeatureUnion(both, verbose_feature_names_out=False)))
     return Pipeline(steps).set_output(transform="pandas")
+
+
+def bin_and_weigh() -> Pipeline:
+    """Make the steps for a feature that is kept without being screened: ChiMerge, then WOE."""
+    return make_pipeline(ChiMergeBinner(), plain_woe())
