@@ -6,11 +6,13 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.pipeline import make_pipeline, make_union
 
 from p2pcredit import datasets
 from p2pcredit.dea import SBMEfficiency
 from p2pcredit.errors import DataError
-from p2pcredit.preprocessing import WoEEncoder
+from p2pcredit.preprocessing import ChiMergeBinner, WoEEncoder
+from p2pcredit.studies import load_record, primary
 from p2pcredit.studies.logistic_sbm import (
     Screens,
     Settings,
@@ -35,7 +37,11 @@ def tables(loans):
 def test_a_fold_equals_the_pipeline_fitted_on_its_training_loans(loans, tables):
     cv = RepeatedStratifiedKFold(n_splits=2, n_repeats=1, random_state=0)
     train, test = next(cv.split(loans.X, loans.y))
-    model = make_model(SBMEfficiency(*indicators(loans)), trees=5)
+    baseline = make_model(trees=5)
+    score = make_pipeline(
+        SBMEfficiency(*indicators(loans)), ChiMergeBinner(), WoEEncoder(min_count=0)
+    )
+    model = make_pipeline(make_union(baseline[:-1], score), baseline[-1])
     model.fit(loans.X.iloc[train], loans.y.iloc[train])
     expected = roc_auc_score(loans.y.iloc[test], model.predict_proba(loans.X.iloc[test])[:, 1])
     folds = tables["scores"].query("protocol == 'fair'").set_index(["split", "arm"])
@@ -45,8 +51,15 @@ def test_a_fold_equals_the_pipeline_fitted_on_its_training_loans(loans, tables):
 def test_the_verdicts_are_the_paired_gains(tables):
     auc = tables["scores"].query("protocol == 'fair'").groupby("arm")["auc"].mean()
     expected = auc[["constant returns", "variable returns"]] - auc["no score"]
-    assert_allclose(tables["verdicts"]["difference"], expected, atol=1e-9)
+    assert_allclose(primary(tables["verdicts"])["difference"], expected, atol=1e-9)
     assert tables["deciles"]["loans"].tolist() == [150] * 10
+
+
+def test_the_score_stays_in_the_model_whatever_the_screens_say():
+    tables = load_record("logistic-sbm", "lendingclub-2007-2011")
+    features = tables["scores"].pivot(index=["protocol", "split"], columns="arm", values="features")
+    assert set(tables["survival"]["outcome"]) == {"low IV"}
+    assert (features.drop(columns="no score").sub(features["no score"], axis=0) == 1).all(axis=None)
 
 
 def test_only_the_published_protocol_finds_signal_in_shuffled_outcomes(loans):
