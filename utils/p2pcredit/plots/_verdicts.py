@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from p2pcredit.plots._style import INK, MUTED, SERIES
 from p2pcredit.validation import NEGLIGIBLE
 
+_SPECIFICATIONS = {"o": "the paper's specification", "D": "the other one", "s": "the only one"}
 _LINEAR_UP_TO = 0.01
 _WIDEST_LINEAR_AXIS = 0.08
 
@@ -19,14 +20,16 @@ def plot_verdicts(verdicts: pd.DataFrame, *, title: str | None = None) -> Axes:
     """Draw each claim's paired differences and 95% intervals, from a ``"verdicts"`` table.
 
     A claim's first specification, the paper's, is a filled circle, and any other is an open
-    diamond. A grey band marks negligible differences. With a ``dataset`` column each data set has
-    a colour; without one, each claim's answer is written beside it. If some effects are large, the
-    axis is logarithmic beyond 0.01, so that the small ones can still be seen.
+    diamond. A claim with only one is a square. A grey band marks negligible differences. With a
+    ``dataset`` column each data set has a colour; without one, each claim's answer is written
+    beside it. If some effects are large, the axis is logarithmic beyond 0.01, so that the small
+    ones can still be seen.
     """
     rows = verdicts.reset_index(drop=True)
     datasets = rows.get("dataset", pd.Series("", rows.index)).astype("category")
     rows["color"] = [SERIES[code % len(SERIES)] for code in datasets.cat.codes]
-    rows["first"] = rows.groupby(["claim", datasets], observed=True).cumcount() == 0
+    tests = rows.groupby(["claim", datasets], observed=True)["claim"]
+    rows["marker"] = np.select([tests.transform("size") == 1, tests.cumcount() == 0], ["s", "o"], "D")
     labels, heights = _lay_out(rows)
     figure, ax = plt.subplots(figsize=(6.4, 2 + 0.17 * heights.sum()))
     tops = heights.cumsum() - heights
@@ -36,7 +39,7 @@ def plot_verdicts(verdicts: pd.DataFrame, *, title: str | None = None) -> Axes:
         places = top + (height - len(own) + 1) / 2 + np.arange(len(own))
         for row, place in zip(own.itertuples(), places, strict=True):
             ax.plot([row.low, row.high], [place] * 2, color=row.color)
-            _mark(ax, [row.difference], [place], row.color, first=row.first)
+            _mark(ax, [row.difference], [place], row.color, row.marker)
         ax.axhline(top, color=MUTED, linewidth=0.4)
         if "dataset" not in rows:
             answer = textwrap.fill(rows.loc[rows["claim"] == claim, "answer"].iloc[0], 13)
@@ -64,8 +67,8 @@ def _lay_out(rows: pd.DataFrame) -> tuple[list[str], np.ndarray]:
     return labels, np.array(heights)
 
 
-def _mark(ax: Axes, x: list, y: list, color: str, *, first: bool, label: str = "") -> None:
-    marker, face = ("o", color) if first else ("D", "white")
+def _mark(ax: Axes, x: list, y: list, color: str, marker: str, label: str = "") -> None:
+    face = "white" if marker == "D" else color
     ax.plot(x, y, marker, color=color, markerfacecolor=face, markersize=5.5, label=label)
 
 
@@ -83,11 +86,11 @@ def _scale(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _legend(ax: Axes, rows: pd.DataFrame, datasets: pd.Series) -> None:
-    if not rows["first"].all():
-        varied = rows[rows["claim"].isin(rows.loc[~rows["first"], "claim"])]
-        for first, general in [(True, "the paper's specification"), (False, "the other")]:
-            names = varied.loc[varied["first"] == first, "specification"].unique()
-            _mark(ax, [], [], INK, first=first, label=names[0] if len(names) == 1 else general)
+    if "D" in set(rows["marker"]):
+        for marker, general in _SPECIFICATIONS.items():
+            names = rows.loc[rows["marker"] == marker, "specification"].unique()
+            if len(names):
+                _mark(ax, [], [], INK, marker, names[0] if len(names) == 1 else general)
     if "dataset" in rows:
         for name, colors in rows["color"].groupby(datasets, observed=True):
             ax.plot([], color=colors.iloc[0], label=name)
