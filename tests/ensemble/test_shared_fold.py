@@ -45,6 +45,13 @@ def fitted():
     return SharedFoldEnsemble(TREES, cv=FOLDS).fit(X, Y)
 
 
+def test_arrow_columns_give_the_same_as_numpy_columns():
+    plain = X.assign(count=np.arange(300) % 7, flag=X["a"] > 0, gaps=X["b"].where(X["c"] > 0))
+    arrow = plain.convert_dtypes(dtype_backend="pyarrow")
+    expected = SharedFoldEnsemble(TREES, cv=FOLDS).fit(plain, Y).predict_all(plain)
+    assert_allclose(SharedFoldEnsemble(TREES, cv=FOLDS).fit(arrow, Y).predict_all(arrow), expected)
+
+
 def test_stacking_equals_scikit_learn(fitted):
     peer = StackingClassifier(TREES, cv=FOLDS).fit(X, Y)
     assert_allclose(fitted.predict_proba(X_NEW), peer.predict_proba(X_NEW), atol=1e-12)

@@ -19,6 +19,7 @@ class Bases:
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Give the positive class's probability, in one column for each model."""
         features = X if self.preprocessor is None else self.preprocessor.transform(X)
+        features = _without_arrow(features)
         columns = [model.predict_proba(features)[:, 1] for model in self.models.values()]
         return np.column_stack(columns).astype(float)
 
@@ -45,6 +46,7 @@ def fit_bases(
     if preprocessor is not None:
         preprocessor = clone(preprocessor)
         X = preprocessor.fit_transform(X, y)
+    X = _without_arrow(X)
     return Bases(preprocessor, {name: clone(model).fit(X, y) for name, model in estimators})
 
 
@@ -61,3 +63,11 @@ def fit_fold(
     """Predict the held-out rows from the rest. Forests are large, so return them only if asked."""
     bases = fit_bases(estimators, preprocessor, _safe_indexing(X, train), y[train])
     return bases if keep else None, bases.predict(_safe_indexing(X, held_out))
+
+
+def _without_arrow(X: ArrayLike) -> ArrayLike:
+    """Turn a frame's Arrow numbers into NumPy's floats, since LightGBM refuses them."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    arrow = [name for name, kind in X.dtypes.items() if isinstance(kind, pd.ArrowDtype)]
+    return X.astype({name: float for name in arrow if X[name].dtype.kind in "biuf"})
