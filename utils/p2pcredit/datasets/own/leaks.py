@@ -54,7 +54,7 @@ def find_leaks(
     for name, column in sample.items():
         codes = _codes(column)
         groups = _binned(codes, 20) if is_numeric_dtype(column) else codes
-        auc = _auc(_rate_in_other_half(groups, defaulted), defaulted)
+        auc = _auc_of_groups(groups, defaulted)
         if is_numeric_dtype(column):
             auc = max(auc, 0.5 + abs(_auc_of_codes(codes, defaulted) - 0.5))
         if auc >= max(LEAK_AUC, _by_chance(defaulted)):
@@ -193,11 +193,10 @@ def _telling_pair(sample: pd.DataFrame, defaulted: np.ndarray) -> _Finding | Non
     """Find two columns of any kind whose cross-table alone beats a whole honest model."""
     bins = np.array([_binned(_codes(column), _CELL_BINS) for _, column in sample.items()])
     size = (_CELL_BINS + 1) ** 2
-    # Each cell has four counts: repaid and defaulted, in the half that learns and the other.
-    slot = 2 * (np.arange(len(defaulted)) % 2) + defaulted
+    slot = _slots(defaulted)
     best, pair = 0.0, (0, 0)
     for first in range(len(bins) - 1):
-        cells = 4 * ((_CELL_BINS + 1) * bins[first] + bins[first + 1 :]) + slot
+        cells = 4 * bins[first + 1 :] + (4 * (_CELL_BINS + 1) * bins[first] + slot)
         counts = np.array([np.bincount(row, minlength=4 * size) for row in cells])
         good, bad, test_good, test_bad = counts.reshape(-1, size, 4).transpose(2, 0, 1)
         order = np.argsort((bad + defaulted.mean()) / (good + bad + 1), axis=1, kind="stable")
@@ -255,15 +254,18 @@ def _beyond(limit: float, auc: float, defaulted: np.ndarray) -> bool:
     return bool(auc > limit + np.sqrt(limit * (1 - limit) / n))
 
 
-def _rate_in_other_half(groups: np.ndarray, defaulted: np.ndarray) -> np.ndarray:
+def _auc_of_groups(groups: np.ndarray, defaulted: np.ndarray) -> float:
     """Score each loan by its group's default rate, learned without it, so that no ID scores."""
-    score = np.empty(len(groups))
-    half = np.arange(len(groups)) % 2 == 0
-    for learn in (half, ~half):
-        size = np.bincount(groups[learn], minlength=groups.max() + 1)
-        defaults = np.bincount(groups[learn], defaulted[learn], minlength=len(size))
-        score[~learn] = ((defaults + defaulted.mean()) / (size + 1))[groups[~learn]]
-    return score
+    counts = np.bincount(4 * groups + _slots(defaulted), minlength=4 * groups.max() + 4)
+    good, bad = counts.reshape(-1, 2, 2).T  # each has a row for either half
+    in_other_half = ((bad + defaulted.mean()) / (good + bad + 1))[::-1]
+    ranks = np.unique(in_other_half.ravel(), return_inverse=True)[1]
+    return float(_auc_of_counts(np.bincount(ranks, good.ravel()), np.bincount(ranks, bad.ravel())))
+
+
+def _slots(defaulted: np.ndarray) -> np.ndarray:
+    """Say in which of four counts each loan belongs: repaid or defaulted, in either half."""
+    return 2 * (np.arange(len(defaulted)) & 1) + defaulted
 
 
 def _share_marked(marked: np.ndarray, defaulted: np.ndarray, of_repaid: float = 0.002) -> float:

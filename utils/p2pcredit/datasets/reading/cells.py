@@ -29,10 +29,18 @@ class Cells:
     frame: pd.DataFrame | None = None
 
 
-def rank_as_header(row: Sequence[object], keys: set[str]) -> tuple[bool, int]:
-    """A title or a remark has fewer cells than the header, and none that is an expected name."""
-    filled = [cell for cell in map(fold, row) if cell]
-    return len(filled) > 1 and not keys.isdisjoint(filled), len(filled)
+def find_header(rows: Sequence[Sequence[object]], keys: set[str]) -> tuple[int, tuple[bool, int]]:
+    """Give the header's position and its rank: whether it holds a key, and how many cells it fills.
+
+    A title or a remark has fewer cells than the header, and none that is an expected name.
+    """
+    position, best = 0, (False, 0)
+    for number, row in enumerate(rows):
+        if (True, len(row)) > best:  # or it cannot win, whatever it holds
+            filled = [cell for cell in map(fold, row) if cell]
+            if (rank := (len(filled) > 1 and not keys.isdisjoint(filled), len(filled))) > best:
+                position, best = number, rank
+    return position, best
 
 
 def as_text(cell: object) -> str:

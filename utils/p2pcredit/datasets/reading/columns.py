@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from p2pcredit.datasets.reading.numbers import AmbiguousNumberError, Numbers, re
 from p2pcredit.datasets.reading.values import (
     BLANKS,
     WHOLE_NUMBER,
+    among,
     as_category,
     distinct,
     is_text,
@@ -133,14 +135,14 @@ def _read_column(
         raise DataError(f"Column {name!r} holds lists or records. Drop it, or flatten it.")
     if pa.types.is_timestamp(column.type) and column.type.tz:
         column = pc.local_timestamp(column)
-    missing = cleaning.missing.get(name, ())
+    distinct_texts = cache(lambda: distinct(column, cleaning.missing.get(name, ())))
 
     required = kind in ("number", "flag")
     if (required or not kind) and not pa.types.is_temporal(column.type):
         if not is_text(column):
             return Column(narrow(pd.Series(column.cast(pa.float64(), safe=False).to_numpy())))
         if numbers := read_numbers(
-            name, column, decimal, missing, required=required, flag=kind == "flag"
+            name, column, decimal, distinct_texts, required=required, flag=kind == "flag"
         ):
             return _number_column(name, column, numbers, cleaning)
     if required:
@@ -151,10 +153,10 @@ def _read_column(
             column = pc.replace_substring_regex(trim(column.cast(pa.string())), WHOLE_NUMBER, r"\1")
         keys = column.to_pandas()
         return Column(keys.mask(keys == ""))
-    texts, rows = distinct(column, missing)
+    texts, rows = distinct_texts()
     if kind in ("code", "label"):
         texts = texts.str.replace(WHOLE_NUMBER, r"\1", regex=True)
-    filled = texts.mask(texts.str.lower().isin(BLANKS))
+    filled = texts.mask(among(texts.str.lower(), BLANKS))
     if kind == "date" or (kind is None and mostly(look_like_dates(filled), filled, rows)):
         days = np.append(read_dates(name, filled, cleaning.date_format), np.datetime64("NaT", "D"))
         changes = [_as_missing(word) for word in texts[filled.isna()].dropna()]

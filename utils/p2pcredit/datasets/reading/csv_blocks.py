@@ -108,6 +108,7 @@ class Parser:
             include_columns=[positions[position] for position in self.wanted],
             null_values=MISSING,
             strings_can_be_null=True,
+            check_utf8=not text.isascii(),  # one look at the block saves one at each cell
         )
         last_line = closing if text.endswith(b"\n") else "\n" + closing
         source = pa.BufferReader(text + last_line.encode())

@@ -23,6 +23,8 @@ _DAY_ZERO = np.datetime64("1899-12-30")
 
 def look_like_dates(texts: pd.Series) -> pd.Series:
     """Mark the texts that have the shape of a date."""
+    if not (has_digits := texts.str.contains(r"\d")).any():  # the long pattern is slow to compile
+        return has_digits
     return texts.str.lower().str.replace(_TIME, "", regex=True).str.fullmatch(_DATE)
 
 
@@ -80,7 +82,7 @@ def read_dates(name: str, texts: pd.Series, date_format: str | None) -> np.ndarr
 
 def _parse(texts: pd.Series, pattern: str) -> np.ndarray:
     try:
-        dates = pd.to_datetime(texts, format=pattern, errors="coerce")
+        dates = pd.to_datetime(texts.to_numpy(), format=pattern, errors="coerce", cache=False)
     except ValueError as error:
         raise DataError(f"Cannot use date_format={pattern!r}: {error}") from error
-    return dates.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+    return dates.tz_localize(None).to_numpy().astype("datetime64[D]")

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p2pcredit.datasets.reading.cells import TOP_ROWS, Cells, rank_as_header
+from p2pcredit.datasets.reading.cells import TOP_ROWS, Cells, find_header
 from p2pcredit.datasets.reading.csv_blocks import Parser
 from p2pcredit.errors import DataError
 
@@ -24,7 +24,8 @@ def text_cells(name: str, path: Path, keys: set[str], encoding: str) -> Cells:
         candidates += [(row, delimiter, rows.line_num) for row in islice(rows, TOP_ROWS)]
     if not top.strip():
         raise DataError(f"{name} is empty.")
-    header, delimiter, header_line = max(candidates, key=lambda c: rank_as_header(c[0], keys))
+    position, _ = find_header([row for row, _, _ in candidates], keys)
+    header, delimiter, header_line = candidates[position]
     remarks: list[str] = []
 
     def batches(wanted: list[int]) -> Iterator[pa.RecordBatch]:

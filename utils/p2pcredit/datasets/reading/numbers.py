@@ -1,6 +1,6 @@
 """Read numbers as people write them, and refuse those that can be read in two ways."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p2pcredit.datasets.reading.values import ANSWERS, BLANKS, TRUTHS, distinct, listing, mostly
+from p2pcredit.datasets.reading.values import (
+    ANSWERS,
+    BLANKS,
+    TRUTHS,
+    Distinct,
+    among,
+    listing,
+    mostly,
+)
 from p2pcredit.errors import DataError
 
 _UNIT = r"%|[$€£¥￥₹]|us\$|usd|eur|gbp|cny|rmb|chf|months?"
@@ -41,16 +49,19 @@ def read_numbers(
     name: str,
     column: pa.ChunkedArray,
     decimal: str | None,
-    missing: Collection[object] = (),
+    distinct_texts: Callable[[], Distinct],
     *,
     required: bool,
     flag: bool = False,
 ) -> Numbers | None:
     """Read a text column. One that is not ``required`` to be numbers, and mostly is not, is None.
 
-    In a ``flag``, yes and no are 1 and 0.
+    ``distinct_texts`` is called only if the numbers are not plain. In a ``flag``, yes and no are 1
+    and 0.
 
-    >>> read_numbers("rate", pa.chunked_array([["11,5 %", "1.200,25%"]]), None, required=True)
+    >>> from p2pcredit.datasets.reading.values import distinct
+    >>> cells = pa.chunked_array([["11,5 %", "1.200,25%"]])
+    >>> read_numbers("rate", cells, None, lambda: distinct(cells), required=True)
     Numbers(values=array([  11.5 , 1200.25]), decimal=',', blanks=(), has_per_cent_sign=True)
     """
     # Arrow is slow to fail, so the first cells are asked before the rest.
@@ -66,7 +77,7 @@ def read_numbers(
             shows = (pc.match_substring_regex(cells, _SHOWS_POINT) for cells in (head, column))
             if any(pc.any(found).as_py() for found in shows):
                 return Numbers(values, ".", blanks)
-    return _read_dressed(name, column, decimal, missing, required, flag)
+    return _read_dressed(name, *distinct_texts(), decimal, required, flag)
 
 
 def _cast(column: pa.ChunkedArray, dtype: pa.DataType) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -78,16 +89,10 @@ def _cast(column: pa.ChunkedArray, dtype: pa.DataType) -> tuple[np.ndarray, tupl
 
 
 def _read_dressed(
-    name: str,
-    column: pa.ChunkedArray,
-    decimal: str | None,
-    missing: Collection[object],
-    required: bool,
-    flag: bool,
+    name: str, written: pd.Series, rows: np.ndarray, decimal: str | None, required: bool, flag: bool
 ) -> Numbers | None:
-    written, rows = distinct(column, missing)
     texts = written.str.lower().replace(ANSWERS if flag else TRUTHS)
-    is_blank = texts.isin(BLANKS)
+    is_blank = among(texts, BLANKS)
     texts = texts.mask(is_blank)
     if not required and not _are_numbers(texts.str.contains(r"\d"), texts, rows):
         return None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ BLANKS = ["-", "--", "–", "—", ".", "..", "?", "na", "n.a.", "n/a", "nan", "
 TRUTHS = {"true": "1", "false": "0"}
 ANSWERS = TRUTHS | {"yes": "1", "no": "0", "y": "1", "n": "0", "t": "1", "f": "0"}
 WHOLE_NUMBER = r"^(-?\d+)[.,]0{1,2}$"
+
+Distinct: TypeAlias = tuple[pd.Series, np.ndarray]
 
 
 def fold(label: object) -> str:
@@ -110,17 +113,22 @@ def trim(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), wrapped, r"\1\2")
 
 
-def distinct(
-    column: pa.ChunkedArray, missing: Collection[object] = ()
-) -> tuple[pd.Series, np.ndarray]:
+def among(texts: pd.Series, words: list[str]) -> np.ndarray:
+    """Do what ``isin`` does, without its cost for each of the words."""
+    return np.array(pc.is_in(pa.array(texts, pa.string()), pa.array(words)))
+
+
+def distinct(column: pa.ChunkedArray, missing: Collection[object] = ()) -> Distinct:
     """Return a column's distinct texts, trimmed, and each row's position among them or -1.
 
     Reading each text once, however often it occurs, is what makes a long file quick.
     """
     encoded = pc.dictionary_encode(column.cast(pa.string())).combine_chunks()
     texts = trim(encoded.dictionary).to_pandas()
-    unknown = texts.str.lower().isin([str(value).strip().lower() for value in missing])
-    return texts.mask(texts.isin(MISSING) | unknown), encoded.indices.fill_null(-1).to_numpy()
+    unknown = among(texts, MISSING)
+    if missing:
+        unknown |= among(texts.str.lower(), [str(value).strip().lower() for value in missing])
+    return texts.mask(unknown), encoded.indices.fill_null(-1).to_numpy()
 
 
 def as_category(labels: pd.Series, rows: np.ndarray) -> pd.Series:
@@ -136,6 +144,8 @@ def occurrences(rows: np.ndarray, n_texts: int) -> np.ndarray:
 
 def mostly(fits: pd.Series, texts: pd.Series, rows: np.ndarray) -> bool:
     """Say whether at least half of the filled cells hold a text that fits."""
+    if not fits.any():
+        return False
     counts = occurrences(rows, len(texts)) * texts.notna().to_numpy()
     return bool(2 * counts[fits.to_numpy(bool)].sum() >= counts.sum() > 0)
 

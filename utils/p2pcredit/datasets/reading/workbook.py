@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, CellError
 
 from p2pcredit.datasets.options import refuse_unknown
 from p2pcredit.datasets.reading import limits
-from p2pcredit.datasets.reading.cells import TOP_ROWS, Cells, as_text, rank_as_header, typed
+from p2pcredit.datasets.reading.cells import TOP_ROWS, Cells, as_text, find_header, typed
 from p2pcredit.datasets.reading.values import listing
 from p2pcredit.errors import DataError
 
@@ -21,8 +21,8 @@ def workbook_cells(name: str, path: Path, keys: set[str], sheet: str | None) -> 
         refuse_unknown("sheet", [sheet] if sheet else [], book.sheet_names)
         for title in [sheet] if sheet else book.sheet_names:
             if rows := _read_sheet(book, title):
-                ranks = [rank_as_header(row, keys) for row in rows[:TOP_ROWS]]
-                tables[title] = (max(ranks), rows[ranks.index(max(ranks)) :])
+                position, rank = find_header(rows[:TOP_ROWS], keys)
+                tables[title] = (rank, rows[position:])
     if not tables:
         raise DataError(f"{name} is empty.")
     (_, width), rows = max(tables.values(), key=lambda table: table[0])
