@@ -158,10 +158,12 @@ def cash_flows(
     ages = np.arange(max(last.max(), term.max()) + 1)
     payment = amount / _annuity(rate, term)
     _require_one_unit(paid, payment * term)
-    due = np.outer(payment, ages)
-    so_far = np.where(ages < last[:, None], np.minimum(due, paid[:, None]), paid[:, None])
-    cash = np.column_stack([-amount, np.diff(so_far)])
-    return pd.DataFrame(cash, rows.index, pd.Index(ages, name="month"))
+    cash, before = np.empty((len(ages), len(paid))), 0
+    cash[0] = -amount
+    for age in ages[1:]:
+        so_far = np.where(age < last, np.minimum(payment * age, paid), paid)
+        cash[age], before = so_far - before, so_far
+    return pd.DataFrame(cash.T, rows.index, pd.Index(ages, name="month"), copy=False)
 
 
 def yearly_return(cash: ArrayLike) -> float:

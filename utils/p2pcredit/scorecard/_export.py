@@ -1,11 +1,13 @@
 """Tables for people: CSV for a spreadsheet, and HTML for a notebook."""
 
 import re
+from functools import cache
 from html import escape
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten
 
+import numpy as np
 import pandas as pd
 
 from p2pcredit.files import write_whole
@@ -31,13 +33,18 @@ def write_csv(table: pd.DataFrame, path: str | PathLike[str]) -> None:
     and text such as ``101``, which looks the same as a number, is left as it is.
     The file is UTF-8 with a byte-order mark, which Excel needs to show accents.
     """
-    cells = [[_as_text(cell) for cell in row] for row in table.astype(object).to_numpy()]
-    safe = pd.DataFrame(cells, columns=table.columns.map(_as_text), dtype=object)
+    as_text = cache(_as_text)  # a column of decisions repeats a few texts
+
+    def keep(cell: object) -> object:
+        return as_text(cell) if isinstance(cell, str) else cell
+
+    cells = np.frompyfunc(keep, 1, 1)(table.astype(object).to_numpy())
+    safe = pd.DataFrame(cells, columns=table.columns.map(keep), dtype=object)
     write_whole(Path(path).expanduser(), safe.to_csv(index=False).encode("utf-8-sig"))
 
 
-def _as_text(cell: object) -> object:
-    if not isinstance(cell, str) or _SAME_AS_A_NUMBER.fullmatch(cell):
+def _as_text(cell: str) -> str:
+    if _SAME_AS_A_NUMBER.fullmatch(cell):
         return cell
     return "'" * bool(_REINTERPRETED.match(cell)) + _INNER_FORMULA.sub("'", cell)
 
