@@ -1,9 +1,11 @@
 """Loading Lending Club's whole history and an analyst's own table, against plain pandas."""
 
+import inspect
 import json
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 import pytest
 
 from p2pcredit.datasets import load_loans
+from p2pcredit.datasets.own.lendingclub import DERIVED
 from p2pcredit.paths import DATA
 
 ROWS = 2_200_000
@@ -40,11 +43,43 @@ from p2pcredit.datasets import load_loans
 loans = load_loans(sys.argv[1])
 y, amounts = loans.y, loans.frame["loan_amnt"]
 """
-PANDAS = """
+BARE_READ = """
 import pandas as pd
 frame = pd.read_csv(sys.argv[1], skiprows=1)
 ended = frame["loan_status"].isin(["Fully Paid", "Charged Off"])
 y, amounts = frame["loan_status"][ended] == "Charged Off", frame["loan_amnt"][ended]
+"""
+DICTIONARY = DATA / "dictionaries" / "lendingclub-export.csv"
+
+
+def read_filter_and_type(path, dictionary):
+    """The quickest way that we found in pandas, which is told each column's kind and format.
+
+    `usecols` and `parse_dates` stop it reading in parallel, and `dtype="category"` and the Arrow
+    engine are slower. It checks nothing, and derives no column.
+    """
+    frame = pd.read_csv(path, skiprows=1)
+    known = pd.read_csv(dictionary, index_col=0).loc[frame.columns].query("role != 'personal'")
+    ended = frame["loan_status"].isin(["Fully Paid", "Charged Off"])
+    frame = frame.loc[ended, known.index].reset_index(drop=True)
+    for name, kind in known["kind"].items():
+        if kind == "text":
+            frame[name] = frame[name].astype("category")
+        elif kind != "key" and frame[name].dtype == "str":
+            codes, texts = frame[name].factorize()
+            if kind == "date":
+                values = pd.to_datetime(texts, format="%b-%Y").as_unit("s")
+            else:
+                values = texts.str.strip(" %months").astype(float)
+            frame[name] = values.take(codes, fill_value=np.nan)
+    return frame
+
+
+SAME_JOB = f"""
+import numpy as np, pandas as pd
+{inspect.getsource(read_filter_and_type)}
+frame = read_filter_and_type(sys.argv[1], {str(DICTIONARY)!r})
+y, amounts = frame["loan_status"] == "Charged Off", frame["loan_amnt"]
 """
 
 
@@ -71,7 +106,8 @@ def draw_column(name, kind, rng, n=DISTINCT_ROWS):
     if name in ("url", "emp_title", "title"):
         return written("x" * (55 if name == "url" else 10) + "%d", rng.integers(0, 10**5, n))
     if kind == "date":
-        values = pick(pd.date_range("2007-06", "2018-12", freq="MS").strftime("%b-%Y"))
+        span = ("1970-01", "2007-05") if name == "earliest_cr_line" else ("2007-06", "2018-12")
+        values = pick(pd.date_range(*span, freq="MS").strftime("%b-%Y"))
     elif kind == "text":
         values = pick([f"label {letter}" for letter in "abcdef"])
     elif any(part in name for part in ("pymnt", "rec", "prncp", "dti", "util", "installment")):
@@ -89,7 +125,7 @@ def draw_column(name, kind, rng, n=DISTINCT_ROWS):
 
 def write_loanstats(path, rows, footer=True):
     """Write 150 quoted columns; the rows repeat after DISTINCT_ROWS, each with a new ID."""
-    kinds = pd.read_csv(DATA / "dictionaries" / "lendingclub-export.csv", index_col=0)["kind"]
+    kinds = pd.read_csv(DICTIONARY, index_col=0)["kind"]
     kinds = kinds.drop(NOT_IN_THE_FILE)
     assert len(kinds) == 150
     rng = np.random.default_rng(0)
@@ -112,32 +148,38 @@ def loanstats():
         yield Path(folder) / "LoanStats.csv"
 
 
-def test_loading_loanstats(loanstats, compare, report):
-    write_loanstats(loanstats, ROWS)
-    job = f"Load LoanStats, {ROWS:,} x 150 ({loanstats.stat().st_size / 1e9:.1f} GB)"
-    (ours, our_peak, our_cpu), (theirs, their_peak, their_cpu) = compare(
-        f"{job}, against pandas.read_csv",
-        lambda: run(OURS, loanstats),
-        lambda: run(PANDAS, loanstats),
-        target=2,
-    )
-    report(f"{job}, in CPU time", their_cpu / our_cpu, "x")
-    detail = f"pandas.read_csv takes {their_peak / 1e9:.1f} GB"
-    report(f"{job}, peak memory", our_peak / 1e9, " GB", at_most=4, detail=detail)
-    assert ours == theirs
+@pytest.mark.filterwarnings("ignore::p2pcredit.datasets.DataWarning")
+def test_the_peer_makes_the_same_loanstats_table(loanstats):
+    write_loanstats(loanstats, 20_000, footer=False)
+    ours = load_loans(loanstats).frame.drop(columns=list(DERIVED)).astype({"id": int})
+    theirs = read_filter_and_type(loanstats, DICTIONARY).astype({"term": int})
+    labels = dict.fromkeys(theirs.select_dtypes("category"), object)  # ours put grades in order
+    pd.testing.assert_frame_equal(ours.astype(labels), theirs.astype(labels), check_names=False)
 
 
-@pytest.mark.parametrize(("rows", "footer"), [(20_000, True), (ROWS, False)])
-def test_loading_where_pandas_is_at_its_best(loanstats, compare, rows, footer):
+@pytest.mark.parametrize(
+    ("rows", "footer"),
+    [(20_000, True), (ROWS, True), (ROWS, False)],
+    ids=["small", "with_footer", "no_footer"],
+)
+def test_loading_loanstats(loanstats, timed, report, rows, footer):
     """The footer puts text among the IDs, which makes pandas give up reading in parallel."""
     write_loanstats(loanstats, rows, footer)
-    ours, theirs = compare(
-        f"Load LoanStats, {rows:,} x 150{'' if footer else ', without its footer'}, "
-        "against pandas.read_csv",
-        lambda: run(OURS, loanstats),
-        lambda: run(PANDAS, loanstats),
-    )
-    assert ours[0] == theirs[0]
+    job = f"Load LoanStats, {rows:,} x 150{'' if footer else ', without its footer'}"
+    seconds, (answer, peak, cpu) = timed(lambda: run(OURS, loanstats))
+    report(f"{job}, peak memory", peak / 1e9, " GB", at_most=4)
+    for peer, read, target in [
+        ("pandas reading, filtering and typing it", SAME_JOB, 2 if rows == ROWS else None),
+        ("pandas.read_csv alone", BARE_READ, 2 if rows == ROWS and footer else None),
+    ]:
+        their_seconds, (their_answer, their_peak, their_cpu) = timed(partial(run, read, loanstats))
+        detail = (
+            f"{seconds:.3g} s against {their_seconds:.3g} s; {their_cpu / cpu:.2f}x in CPU time; "
+            f"pandas peaks at {their_peak / 1e9:.1f} GB"
+        )
+        speed_up = their_seconds / seconds
+        report(f"{job}, against {peer}", speed_up, "x", at_least=target, detail=detail)
+        assert answer == their_answer
 
 
 def write_own_table(path, rows):
@@ -156,13 +198,14 @@ def write_own_table(path, rows):
 
 
 def read_and_type(path):
-    frame = pd.read_csv(path, parse_dates=["issue_date"])
+    frame = pd.read_csv(path)  # parse_dates would stop it reading in parallel
+    frame["issue_date"] = pd.to_datetime(frame["issue_date"], format="%Y-%m-%d")
     return frame.astype(dict.fromkeys(frame.select_dtypes("str"), "category"))
 
 
 @pytest.mark.filterwarnings("ignore::p2pcredit.datasets.DataWarning")
 @pytest.mark.parametrize("rows", [30_000, 600_000])
-def test_loading_an_own_table(tmp_path, compare, timed, report, rows):
+def test_loading_an_own_table(tmp_path, timed, report, rows):
     write_own_table(path := tmp_path / "loans.csv", rows)
     job = f"Load an own table, {rows:,} x 34, with every check"
 
@@ -171,7 +214,12 @@ def test_loading_an_own_table(tmp_path, compare, timed, report, rows):
 
     if rows == 30_000:
         report(job, timed(load)[0], " s", at_most=1)
-    ours, theirs = compare(
-        f"{job}, against pandas reading and typing it", load, lambda: read_and_type(path)
+    (seconds, ours), (their_seconds, theirs) = timed(load, 3), timed(lambda: read_and_type(path), 3)
+    report(
+        f"{job}, against pandas reading and typing it",
+        their_seconds / seconds,
+        "x",
+        at_least=1 if rows == 600_000 else None,
+        detail=f"{seconds:.3g} s against {their_seconds:.3g} s",
     )
     pd.testing.assert_frame_equal(ours.X, theirs.drop(columns=["loan_id", "issue_date", "status"]))
