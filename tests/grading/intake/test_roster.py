@@ -1,5 +1,7 @@
 """Which of a student's files counts, over several rounds. Nothing needs to be run for that."""
 
+import zipfile
+
 import pytest
 
 from p2pcredit.errors import CourseError
@@ -48,6 +50,46 @@ def test_a_student_may_go_back_to_an_earlier_version(course, archive):
     roster(course, course.hand_in("wubob_102.ipynb", work(course, 4)))
     newest = course.zip({third: work(course, 1), BOB: work(course, 2)}, "third.zip")
     assert counting(course, newest) == {"leeana_101": third, "wubob_102": "wubob_102.ipynb"}
+
+
+def download(course, name, file, number, *, day):
+    with zipfile.ZipFile(course.folder / name, "w") as archive:
+        member = zipfile.ZipInfo(file, (2027, 3, day, 9, 0, 0))
+        archive.writestr(member, bytes(work(course, number)))
+    return course.folder / name
+
+
+@pytest.mark.parametrize("was_graded", [False, True])
+@pytest.mark.parametrize("name", ["new.zip", "other.zip"])
+@pytest.mark.parametrize(
+    ("old", "new", "day"),
+    [
+        (ANA, "leeana_LATE_101_9005_x-1.ipynb", 1),  # Canvas's number decides, and not the date
+        (*["Ana Lee_101_assignsubmission_file/x.ipynb"] * 2, 3),
+        (*["ana.ipynb"] * 2, 3),
+    ],
+)
+def test_an_older_download_displaces_no_newer_work(course, old, new, day, name, was_graded):
+    if was_graded:
+        roster(course, download(course, "old.zip", old, 1, day=2))
+    (newest,) = roster(course, download(course, "new.zip", new, 2, day=day)).entries
+    older = download(course, name, old, 1, day=2)
+    for _ in range(2):
+        done = roster(course, older)
+        assert done.entries == [newest]
+        assert "older than ones graded before" in done.warnings[-1]
+    rows = course.table("files.csv")
+    course.save("files.csv", [row | {"choice": "use" * (row["counts"] == "no")} for row in rows])
+    assert roster(course, older).entries[0].cells != newest.cells
+
+
+def test_a_version_that_was_handed_in_again_outlasts_both_older_downloads(course):
+    files = [(f"leeana_101_900{n}_x.ipynb", n % 2) for n in (1, 2, 3, 1, 2)]
+    cells = [
+        roster(course, download(course, f"{at}.zip", *file, day=1)).entries[0].cells
+        for at, file in enumerate(files)
+    ]
+    assert cells[1] != cells[0] and cells[2:] == [cells[0]] * 3
 
 
 def test_a_part_of_the_class_and_then_all_of_it_displace_no_late_file(course, archive):

@@ -52,7 +52,8 @@ def owners(
             owner = Owner(canvas["name"], late=bool(canvas["late"]))
             if user := canvas.groupdict().get("user"):
                 owner = Owner(f"{owner.student}_{user}", "canvas", user, owner.late)
-            file = replace(file, order=int(canvas["attachment"] or 0))
+            number = int(canvas["attachment"] or 0)
+            file = replace(file, order=number, sent=number)
         else:  # a class may be sorted by assignment first
             owner = Owner(
                 _name(file.parts[1:] if first in assignments and file.parts[1:] else file.parts)

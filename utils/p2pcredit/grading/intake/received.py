@@ -29,6 +29,7 @@ class Received:
     ``cells`` names its stored cells, if it could be read, and ``text`` is a hash of their source.
     ``arrival`` counts gradings. Of the files that came together, the best has the highest ``rank``.
     ``gone`` says that it has left the folder or zip, and ``former`` lists the student's old names.
+    ``sent`` is Canvas's number for the newest file that came with it, or that file's date in a zip.
     """
 
     student: str
@@ -43,6 +44,12 @@ class Received:
     rank: int = 0
     gone: bool = False
     former: list[str] = field(default_factory=list)
+    sent: float = 0
+
+    def is_older_than(self, other: "Received") -> bool:
+        """Tell whether ``other`` is known to be a later version of the same work."""
+        is_same_work = (self.sender, self.assignment) == (other.sender, other.assignment)
+        return is_same_work and 0 < self.sent < other.sent
 
     @property
     def sender(self) -> tuple[str, str]:
@@ -124,8 +131,12 @@ def _dated(
 
     So grading the class's zip again does not displace a file that came by email since. But a
     student may go back to an earlier version: it is new again if one of ``rivals`` had replaced it.
+    A file from an older download is never new.
     """
     seen = {file.label: file for file in earlier}
+    by_sender = defaultdict(list)
+    for file in earlier:
+        by_sender[file.sender].append(file)
     now = 1 + max((file.arrival for file in earlier), default=0)
     in_order = sorted(rivals, key=lambda f: (f.arrival, f.rank))
     latest = {(file.sender, file.assignment): file for file in in_order if not file.gone}
@@ -134,9 +145,14 @@ def _dated(
     for file in sorted(found, key=lambda f: f.rank):
         work = file.sender, file.assignment
         old = seen.get(best[work].label)
-        is_new = afresh or (work in latest and latest[work].label != best[work].label)
-        arrival = old.arrival if old and not is_new else now
-        dated[file.label] = replace(file, arrival=arrival)
+        newer = [f.arrival for f in by_sender[file.sender] if file.is_older_than(f) and not afresh]
+        is_back = not newer and work in latest and latest[work].label != best[work].label
+        if old and not (afresh or is_back):
+            arrival = old.arrival
+        else:
+            arrival = min(newer) - 1 if newer else now
+        sent = max(file.sent, seen.get(file.label, file).sent)
+        dated[file.label] = replace(file, arrival=arrival, sent=sent)
     return list(dated.values())
 
 
@@ -210,4 +226,5 @@ def _of_one_student(
             notes += [f"{len(versions)} files, graded {file.parts[-1]}"] * (len(versions) > 1)
             received = Received(*who, name, file.parts[-1], notebook.cells, notes)
             found.append(replace(received, text=notebook.text, rank=rank))
-    return found
+    sent = max(file.sent for _, file in files)
+    return [replace(file, sent=sent) for file in found]

@@ -90,6 +90,16 @@ class Choices:
                 f"{', '.join(f'{f.file} of {f.student}' for f in gone)}. To take one out, write "
                 f"{_WITHDRAW} as its choice in files.csv."
             )
+        if older := [
+            f"{file.file} of {file.student}"
+            for file in [*origins.values()][-1]
+            if file.label not in entries and not self._choice(file.label)
+            if any(file.is_older_than(came[n]) for n in by_student[file.sender] if n in entries)
+        ]:
+            warnings.append(
+                f"These files are older than ones graded before, and do not count: "
+                f"{', '.join(older)}. To count one, write {_USE} as its choice in files.csv."
+            )
         order = sorted(entries.values(), key=lambda e: (e.assignment, e.student.casefold()))
         return Roster(order, warnings)
 

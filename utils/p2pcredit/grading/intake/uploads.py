@@ -24,13 +24,17 @@ _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 @dataclass(frozen=True)
 class Upload:
-    """One file, not yet read. Of a student's files, the newest has the highest ``order``."""
+    """One file, not yet read. Of a student's files, the newest has the highest ``order``.
+
+    ``sent`` orders files across downloads too. It is 0 for a date on disk, which copying changes.
+    """
 
     parts: tuple[str, ...]
     size: int
     order: float
     open: Callable[[], IO[bytes]]
     refusal: str = ""
+    sent: float = 0
 
     def read(self) -> bytes:
         """Return the contents if they may be a notebook, whatever the file is called."""
@@ -86,7 +90,8 @@ def _from_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Upload:
     elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         refusal = "it is compressed in an unusual way"  # which could expand without limit
     order = float("".join(f"{field:02}" for field in member.date_time))
-    return Upload(_tidy(parts), member.file_size, order, partial(archive.open, member), refusal)
+    opener = partial(archive.open, member)
+    return Upload(_tidy(parts), member.file_size, order, opener, refusal, sent=order)
 
 
 def _tidy(parts: tuple[str, ...]) -> tuple[str, ...]:
