@@ -37,6 +37,9 @@ def forbidden(*cells):
         ["loans['lib'] = metrics.auc(loans)", "mine = loans['rate'].sum()"],
         ["def auc(x):\n    return auc(x[1:]) if x else 0\nmine = auc(loans)"],
         ["auc = 0.5\nmine = auc + loans.auc"],
+        ["both = {'own': np.sum(loans), 'lib': metrics.auc(loans)}\nmine = both['own']"],
+        ["both = {}\nboth['lib'] = metrics.auc(loans)\nboth['own'] = 1", "mine = both['own']"],
+        ["both = {'own': metrics.auc(loans)}", "both = {'own': 1}\nmine = both['own']"],
     ],
 )
 def test_a_comparison_with_the_library_is_allowed(cells):
@@ -48,6 +51,16 @@ def test_a_comparison_with_the_library_is_allowed(cells):
     [
         ["%%time\nmine = metrics.auc(loans)"],
         ["%%capture out\nmine = metrics.auc(loans)"],
+        ["%time --no-raise-error mine = metrics.auc(loans)"],
+        ["%prun -q -s cumulative -l 5 mine = metrics.auc(loans)"],
+        ["mine = %time -metrics.auc(loans) + 1"],
+        ["both = {'own': 1, 'lib': metrics.auc(loans)}\nmine = both['lib']"],
+        ["both = {'own': 1, 'lib': metrics.auc(loans)}\nmine = max(both.values())"],
+        ["both = {'lib': metrics.auc(loans)}\nboth['own'] = both['lib']\nmine = both['own']"],
+        ["both = {'own': 1}\nboth.update(own=metrics.auc(loans))\nmine = both['own']"],
+        ["both = {'own': []}\nboth['own'].append(metrics.auc(loans))\nmine = both['own']"],
+        ["both = {'own': 1}\nif loans:\n    both = metrics.auc(loans)\nmine = both['own']"],
+        ["b = {'own': 1}\ndef f():\n    b = metrics.auc(1)\n    return b['own']\nmine = f()"],
         ["t = %time 1\nmine = metrics.auc(loans)"],
         ["mine = %time metrics.auc(loans)"],
         ["files = !ls\nif files:\n    %time mine = metrics.auc(loans)"],

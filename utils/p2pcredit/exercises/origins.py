@@ -5,6 +5,7 @@ Only what flows into an answer counts, so a student may call a forbidden functio
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -52,6 +53,19 @@ def _origins(**found: Iterable[Any]) -> Origins:
     return Origins(**{kind: frozenset(items) for kind, items in found.items()})
 
 
+def _entry(name: str, key: str | None = None) -> str:
+    """Spell a name for what ``name`` holds under one key, or with None for what all keys share."""
+    return f"{name}[{key!r}]"
+
+
+def _looked_up(node: ast.AST) -> tuple[ast.Name, str] | None:
+    """Return the two halves of ``results["mine"]``, and None for anything else."""
+    match node:
+        case ast.Subscript(ast.Name() as holder, ast.Constant(str(key))):
+            return holder, key
+    return None
+
+
 @dataclass
 class _Scope:
     """The notebook's top level, or one call of a function."""
@@ -75,6 +89,7 @@ class Trace:
         self.given_variables: set[str] = set()
         self._values: dict[str, Origins] = {}
         self._columns: dict[str, Origins] = {}  # those that the student adds to a given table
+        self._keys: dict[str, set[str]] = defaultdict(set)  # under which each name holds values
         self._definitions: dict[str, tuple[_Definition, bool]] = {}
         self._imported: set[str] = set()
         self._methods: set[str] = set()
@@ -174,6 +189,13 @@ class Trace:
                 self._bind(
                     name, _origins(seeds=[(f"{name} = {number}", number)] * (not self._scope.given))
                 )
+            case ast.Name(name), ast.Dict(keys, values) if name not in self._scope.local and all(
+                isinstance(key, ast.Constant) and isinstance(key.value, str) for key in keys
+            ):
+                found = [self._value(one) for one in values]
+                self._bind(name, control)
+                for key, origins in zip(filter(None, keys), found, strict=True):
+                    self._change(ast.Subscript(target, key), origins)
             case _:
                 self._store(target, self._value(value) | control)
 
@@ -200,6 +222,8 @@ class Trace:
                 self.given_variables.add(name)
             else:
                 found |= _origins(sets=[name])
+            self._values.update({_entry(name, key): _NOTHING for key in self._keys[name]})
+            self._values[_entry(name)] = found
         self._values[name] = found
 
     def _change(self, holder: ast.expr, found: Origins) -> None:
@@ -210,8 +234,12 @@ class Trace:
         if name in self._values and name not in self._imported:
             if name in self._scope.local:
                 self._scope.changed |= found
-            elif not self._scope.given:
-                found |= _origins(sets=[name])
+            else:
+                found |= _origins(sets=[name] * (not self._scope.given))
+                keys = [one[1]] if (one := _looked_up(holder)) else []
+                self._keys[name].update(keys)
+                entry = _entry(name, *keys)
+                self._values[entry] = self._values.get(entry, _NOTHING) | found
             self._values[name] |= found
 
     def _discard(self, value: ast.expr, found: Origins) -> None:
@@ -241,7 +269,18 @@ class Trace:
             *(syntax.defined_names([n.target]) for n in nodes if isinstance(n, ast.comprehension))
         )
         found = _NOTHING if self._scope.given else self._spelt_out(nodes)
-        for name in sorted({node.id for node in nodes if isinstance(node, ast.Name)} - inner):
+        # Of a dict or table, only the entry that is read goes into the value.
+        entries = {
+            holder: key
+            for holder, key in filter(None, map(_looked_up, nodes))
+            if self._keys[holder.id] and holder.id not in inner | self._scope.local
+        }
+        for holder, key in entries.items():
+            found |= _origins(names=[holder.id])
+            for entry in (_entry(holder.id), _entry(holder.id, key)):
+                found |= self._values.get(entry, _NOTHING)
+        whole = {node.id for node in nodes if isinstance(node, ast.Name) and node not in entries}
+        for name in sorted(whole - inner):
             found |= self._read(name)
         for node in nodes:
             match node:

@@ -10,6 +10,7 @@ from functools import lru_cache
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _RUNS_ITS_CODE = ("time", "capture", "prun")  # magics whose code sets the notebook's own names
+_OPTIONS = re.compile(r"\A(?:(?:-[lsTD] +\S+|--?[A-Za-z][\w-]*) +)+")  # of those magics
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -50,7 +51,7 @@ def _inside_magic(call: ast.expr) -> list[ast.stmt]:
             ast.Attribute(attr="run_line_magic" | "run_cell_magic"),
             [ast.Constant(magic), *_, ast.Constant(str(code))],
         ) if magic in _RUNS_ITS_CODE:
-            return statements(code)
+            return statements(_OPTIONS.sub("", code))
     return []
 
 
