@@ -92,6 +92,9 @@ def test_a_right_answer_written_another_way_passes(expected, got):
         (0.1234, 12.3, "factor of 100"),
         (0.1349, 0.13, "round too much"),
         (0.6, 1, "the value is not right"),
+        (1.28, 1.0, "the value is not right"),
+        (4650, (4, 650), "without a comma"),
+        (-20.8, (-20, 8), "without a comma"),
         (0.25, -0.25, "the sign is wrong"),
         ([0.1349, 0.004, 0.5], [0.13, 0.0, 0.5], "round too much"),
         ([0.1, 0.2], [10, 20], "in each value: out by a factor of 100"),
@@ -134,6 +137,24 @@ def verdicts(parts, right, mistakes, **answers):
 def test_a_message_is_about_the_answer_and_not_the_questions_wrapper(part, right, answer, message):
     (said,) = verdicts([part], {"x": right}, {}, x=answer)
     assert said.startswith(message) and bool(said) == bool(message)
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer", "message"),
+    [
+        (["equalised odds", "calibration"], "Equalized odds", ""),
+        (["equalised odds", "calibration"], "equalised_odds", ""),
+        (["log_limit", "log_paid"], "log limit", ""),
+        (["log_limit", "log_paid"], "log-paid", "the value is not right"),
+        (["log_limit", "log_paid"], "limit", "choose from 'log_limit', 'log_paid'"),
+        (["s", "z"], "z", "the value is not right"),
+        (["AA-", "AA"], "AA", "the value is not right"),
+    ],
+)
+def test_a_choice_may_be_spelt_in_another_way(choices, answer, message):
+    question = Question("q", "Q", "fixed", 1, [Part("x", choices=choices)])
+    (verdict,) = judge(question, QuestionKey([{"value": choices[0]}], []), [{"value": answer}])
+    assert (verdict.message, verdict.points) == (message, not message)
 
 
 def test_a_hint_is_not_given_for_a_right_step_from_a_wrong_value():

@@ -10,9 +10,10 @@ from typing import Any
 _WRONG = "the value is not right"
 _ROUNDED = "close, but with too few decimals: did you round too much?"
 _CLOSE = "close, but not close enough: look for rounding on the way, or a small slip in the method"
-_PERCENT = "out by a factor of 100: is a fraction or a percentage asked for?"
+_PERCENT = "out by a factor of 100: check the unit that is asked for, such as a fraction or dollars"
 _EACH = "in each value: "
 _SIGN = "the sign is wrong"
+_COMMA = "If you typed a number, write it without a comma, as in 1234.5"
 _COUNTED = 100  # wrong values; counting on would slow a regrade and tell the student no more
 
 
@@ -45,6 +46,8 @@ def difference(expected: Any, got: Any, tolerance: float | None = None) -> str |
         return None if label_text(expected) == label_text(got) else _WRONG
     if isinstance(expected, int | float) and isinstance(got, int | float):
         return _number_difference(expected, got, tolerance)
+    if type(expected) in (int, float) and _is_split_at_commas(got):
+        return f"{_wrong_type(expected, got)}. {_COMMA}"
     return _wrong_type(expected, whole if items else got)
 
 
@@ -63,6 +66,11 @@ def _kind(value: Any) -> str:
 
 def _is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _is_split_at_commas(value: Any) -> bool:
+    """Tell whether this may be Python's reading of a number such as 4,650 or 20,8."""
+    return isinstance(value, list) and len(value) in (2, 3) and type(value[0]) is int
 
 
 def _describe(value: Any) -> str:
@@ -134,7 +142,7 @@ def _is_rounded(expected: list[Any], got: list[Any]) -> bool:
     pairs = [(e, g) for e, g in zip(expected, got, strict=True) if math.isfinite(e)]
     largest = max((abs(e) for e, _ in pairs), default=0)
     return largest > 0 and any(
-        all(math.isclose(round(e, decimals), g) and abs(e - g) < largest / 4 for e, g in pairs)
+        all(math.isclose(round(e, decimals), g) and abs(e - g) < largest / 10 for e, g in pairs)
         for decimals in range(7)
     )
 

@@ -1,5 +1,6 @@
 """Decide what a question's recorded values earn. The self-check and the grader both use this."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -51,9 +52,22 @@ def judge(
     question: Question, key: QuestionKey, records: list[Record], forbidden: str | None = None
 ) -> list[Verdict]:
     """Judge an answer against the right method by which it earns most."""
+    records = [_as_choice(part, got) for part, got in zip(question.parts, records, strict=True)]
     keys = [key, *(replace(key, records=other) for other in key.alternatives)]
     judged = (_judge_parts(question, one, records, forbidden) for one in keys)
     return max(judged, key=lambda verdicts: sum(verdict.points for verdict in verdicts))
+
+
+def _as_choice(part: Part, got: Record) -> Record:
+    """Read ``"Equalized_odds"`` as ``"equalised odds"``, if it can mean only that choice."""
+
+    def spelling(text: str) -> str:
+        return re.sub(r"(?<=[a-z])[\s_-]+(?=[a-z])", "", label_text(text)).replace("z", "s")
+
+    if not isinstance(answer := got.get("value"), str):
+        return got
+    meant = [choice for choice in part.choices if spelling(choice) == spelling(answer)]
+    return got | {"value": meant[0]} if len(meant) == 1 else got
 
 
 def _judge_parts(
