@@ -1,7 +1,10 @@
 """The student's workspace, and JupyterLab on it."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -152,6 +155,18 @@ def test_run_inside_a_workspace_the_command_means_that_one(root, tmp_path, monke
     workspace.copy_pages(root, folder)
     monkeypatch.chdir(folder / inside)
     assert workspace.default_folder(root) == folder == tmp_path / "workspace"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no os.nice")
+def test_jupyterlab_gets_the_processor_before_the_exercises_do(tmp_path):
+    script = (
+        "import os; from p2pcredit.course.workspace import jupyterlab\n"
+        "with jupyterlab('.', browser=False, port=None) as server:\n"
+        "    print(os.getpriority(os.PRIO_PROCESS, server.pid), os.nice(0))\n"
+        "    server.kill()"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    assert list(map(int, printed.split())) == [os.nice(0), min(os.nice(0) + 10, 19)]
 
 
 @pytest.fixture

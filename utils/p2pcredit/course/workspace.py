@@ -95,6 +95,8 @@ def jupyterlab(folder: Path, *, browser: bool, port: int | None) -> Iterator[sub
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab asks before it shuts down
         signal.signal(signal.SIGTERM, lambda *_: server.terminate())
+        if sys.platform != "win32":
+            os.nice(10)  # making the exercises must not slow the server, which keeps its priority
         yield server
 
 

@@ -29,7 +29,9 @@ def plot_verdicts(verdicts: pd.DataFrame, *, title: str | None = None) -> Axes:
     datasets = rows.get("dataset", pd.Series("", rows.index)).astype("category")
     rows["color"] = [SERIES[code % len(SERIES)] for code in datasets.cat.codes]
     tests = rows.groupby(["claim", datasets], observed=True)["claim"]
-    rows["marker"] = np.select([tests.transform("size") == 1, tests.cumcount() == 0], ["s", "o"], "D")
+    rows["marker"] = np.select(
+        [tests.transform("size") == 1, tests.cumcount() == 0], ["s", "o"], "D"
+    )
     labels, heights = _lay_out(rows)
     figure, ax = plt.subplots(figsize=(6.4, 2 + 0.17 * heights.sum()))
     tops = heights.cumsum() - heights
