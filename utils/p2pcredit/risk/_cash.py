@@ -158,7 +158,7 @@ def cash_flows(
     ages = np.arange(max(last.max(), term.max()) + 1)
     payment = amount / _annuity(rate, term)
     _require_one_unit(paid, payment * term)
-    cash, before = np.empty((len(ages), len(paid))), 0
+    cash, before = np.empty((len(ages), len(paid))), np.zeros(len(paid))
     cash[0] = -amount
     for age in ages[1:]:
         so_far = np.where(age < last, np.minimum(payment * age, paid), paid)
