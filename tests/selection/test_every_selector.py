@@ -17,8 +17,8 @@ SELECTORS = {
     "forward bayes": lambda k: ForwardSelector(GaussianNB(var_smoothing=0), k=k, cv=2),
     "forward logistic": lambda k: ForwardSelector(LogisticRegression(), k=k, cv=2),
     "forward tree": lambda k: ForwardSelector(TREE, k=k, cv=2),
-    "coefficient": lambda k: RankingSelector(LogisticRegression(), k=k),
-    "impurity": lambda k: RankingSelector(TREE, k=k),
+    "coefficient": lambda k: RankingSelector(LogisticRegression(), k=k, importance="coefficient"),
+    "impurity": lambda k: RankingSelector(TREE, k=k, importance="impurity"),
     "permutation": lambda k: RankingSelector(GaussianNB(), k=k, cv=2),
 }
 

@@ -29,7 +29,8 @@ def test_coefficients_behind_another_scaler_are_standardised_too(numbers):
 def test_a_categorys_score_is_the_spread_of_its_log_odds():
     X = pd.DataFrame({"grade": np.repeat(["A", "B", "C"], 10)})
     y = np.concatenate([np.arange(10) < defaults for defaults in (1, 5, 8)])
-    selector = RankingSelector(LogisticRegression(C=np.inf, tol=1e-10)).fit(X, y)
+    model = LogisticRegression(C=np.inf, tol=1e-10)
+    selector = RankingSelector(model, importance="coefficient").fit(X, y)
     assert selector.scores_[0] == pytest.approx(np.log([1 / 9, 1, 4]).std(), abs=1e-5)
 
 
@@ -38,7 +39,7 @@ def test_impurity_is_summed_over_dummies(mixed):
     X = X[["verified", "grade"]].astype({"grade": str})
     tree = DecisionTreeClassifier(random_state=0)
     per_dummy = tree.fit(pd.get_dummies(X), y).feature_importances_
-    selector = RankingSelector(tree).fit(X, y)
+    selector = RankingSelector(tree, importance="impurity").fit(X, y)
     assert selector.scores_ == pytest.approx([per_dummy[0], per_dummy[1:].sum()])
 
 
@@ -57,6 +58,19 @@ def test_permutation_is_not_fooled_by_a_tree_that_memorises(numbers):
     tree = DecisionTreeClassifier(random_state=0)
     selector = RankingSelector(tree, importance="permutation", n_repeats=3)
     assert np.abs(selector.fit(X, np.random.default_rng(0).permutation(y)).scores_).max() < 0.06
+
+
+@pytest.mark.parametrize(
+    ("model", "biased"),
+    [(DecisionTreeClassifier(random_state=0), "impurity"), (LogisticRegression(), "coefficient")],
+)
+def test_by_default_noise_with_many_values_does_not_beat_a_true_flag(model, biased):
+    rng, n = np.random.default_rng(0), 2000
+    X = pd.DataFrame({"flag": rng.integers(2, size=n), "noise": rng.integers(200, size=n)})
+    y = rng.logistic(size=n) < 0.7 * X["flag"] - 1
+    X = X.astype({"noise": str}) if biased == "coefficient" else X
+    assert RankingSelector(model, min_loans=1).fit(X, y).order_.tolist() == [0, 1]
+    assert RankingSelector(model, min_loans=1, importance=biased).fit(X, y).order_[0] == 1
 
 
 def test_a_pipeline_that_encodes_is_ranked_by_permutation(mixed):

@@ -49,7 +49,7 @@ def test_a_label_for_each_loan_or_for_a_handful_of_defaults_ranks_last(selector,
     [
         ForwardSelector(LOGISTIC, cv=2),
         ForwardSelector(GaussianNB(), cv=2),
-        RankingSelector(LOGISTIC),
+        RankingSelector(LOGISTIC, importance="coefficient"),
         RankingSelector(LOGISTIC, importance="permutation", cv=2),
     ],
     ids=["forward logistic", "forward Bayes", "coefficient", "permutation"],

@@ -48,7 +48,8 @@ class RankingSelector(MetaEstimatorMixin, OrderedSelector):
     k : int, optional
         How many features to keep. By default all are kept, and only ranked.
     importance : {"auto", "coefficient", "impurity", "permutation"}, default="auto"
-        ``"auto"`` takes the first of the three that the model offers.
+        ``"auto"`` avoids both biases. It takes coefficients if the model has them and no category
+        has more than two levels, and otherwise permutation.
     scoring, cv, n_repeats, random_state
         For permutation: the score, the folds, the shuffles of each feature in each fold, and
         their seed.
@@ -121,12 +122,13 @@ class RankingSelector(MetaEstimatorMixin, OrderedSelector):
             if _needs_scaling(model):
                 table = table.standardised()
             table, limit = table.within_memory(model, frame.shape[1])
-            if self.importance != "permutation":
+            few_dummies = table.widths.max() <= 2
+            if self.importance in _ATTRIBUTES or (self.importance == "auto" and few_dummies):
                 rows = at_most(limit, np.arange(len(frame)))
                 offered = _built_in_importances(model, table, labels, rows)
         self.importance_: str = self.importance
         if self.importance == "auto":
-            self.importance_ = next(iter(offered), "permutation")
+            self.importance_ = "coefficient" if "coefficient" in offered else "permutation"
         if self.importance_ == "permutation":
             folds = list_folds(self.cv, frame, target, groups, self.scoring)
             folds = [(at_most(limit, train), at_most(limit, test)) for train, test in folds]
