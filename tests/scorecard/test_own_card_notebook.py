@@ -82,6 +82,17 @@ def test_scores_a_messy_file_and_overwrites_nothing(desk):
     assert set(NOTEBOOK.parent.iterdir()) == chapter
 
 
+def test_sets_aside_the_loans_that_have_not_matured(desk):
+    table = pd.read_csv(desk / "loans.csv").assign(Term=12)
+    table.to_csv(desk / "loans.csv", index=False)
+    done = run(desk, dataset="loans.toml")
+    assert done.returncode == 0, done.stderr
+    young = (table["Paid out"] >= "2021").sum()
+    report = (desk / "report.ipynb").read_text("utf-8")
+    assert f"Set aside {young:,} loans that had not matured by December 2021" in report
+    assert "from 1 January 2020" in report
+
+
 def test_says_what_the_loans_lack(desk):
     done = run(desk, dataset="loans.toml", validate_from="2021-12-28")
     assert "too few loans: the validation sample" in done.stderr
