@@ -1,5 +1,6 @@
 import os
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -73,8 +74,9 @@ def changed_columns(fresh, stored):
 @pytest.mark.parametrize("name", studies.study_names())
 def test_todays_code_repeats_the_trial_stored_with_each_record(name):
     study = studies.get_study(name)
-    fresh = study.run_trial()
+    run = cache(study.run_trial)
     for dataset in study.recordings:
+        fresh = run(study.trial_for(dataset))
         changed = changed_columns(fresh, studies.load_record(name, dataset).trial)
         assert not changed, f"The results have changed: record {name} on {dataset} again."
 
@@ -83,7 +85,7 @@ def test_a_trial_notices_a_changed_model():
     study = studies.get_study("gbdt-svm")
     longer = replace(study.trial, settings=replace(study.trial.settings, trees=12))
     stored = studies.load_record("gbdt-svm", "bondora-prepared").trial
-    assert ("scores", "auc") in changed_columns(replace(study, trial=longer).run_trial(), stored)
+    assert ("scores", "auc") in changed_columns(study.run_trial(longer), stored)
 
 
 @pytest.mark.parametrize(("name", "dataset"), RECORDINGS)

@@ -87,7 +87,7 @@ def record(
     with replacing(results / study / dataset) as folder:
         (folder / "record.json").write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
         _write_tables(tables, folder)
-        _write_tables(experiment.run_trial(), folder / "trial")
+        _write_tables(experiment.run_trial(experiment.trial_for(dataset)), folder / "trial")
     return load_record(study, dataset, results=results)
 
 

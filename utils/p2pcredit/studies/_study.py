@@ -12,7 +12,7 @@ import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,6 +54,8 @@ class Study:
         The settings for each data set's name.
     trial : Trial
         The tiny run that shows whether a record is stale.
+    own_trials : mapping
+        A trial in its place, for each recording that runs code which ``trial`` does not reach.
     quick : sequence of str
         The recordings that take a minute or so, which the tests make again and compare.
     load : callable
@@ -63,12 +65,17 @@ class Study:
     run: Callable[[Any, Any], Tables]
     recordings: Mapping[str, Any]
     trial: Trial
+    own_trials: Mapping[str, Trial] = field(default_factory=dict)
     quick: Sequence[str] = ()
     load: Callable[[str], Any] = load_loans
 
-    def run_trial(self) -> Tables:
-        """Run the trial on today's code."""
-        return self.run(self.load(self.trial.dataset), self.trial.settings)
+    def trial_for(self, recording: str) -> Trial:
+        """Give the trial that is stored with a recording."""
+        return self.own_trials.get(recording, self.trial)
+
+    def run_trial(self, trial: Trial) -> Tables:
+        """Run a trial on today's code."""
+        return self.run(self.load(trial.dataset), trial.settings)
 
 
 def study_names() -> list[str]:

@@ -14,7 +14,7 @@ STUDY = Study(
     run=run,
     recordings={"bondora-prepared": _RECORDED, "lendingclub-2007-2011": _RECORDED},
     trial=Trial("lendingclub-matured", Settings(sample=1500, folds=2, repeats=1, trees=5)),
-    quick=["lendingclub-2007-2011"],
+    quick=["bondora-prepared"],  # which also checks the linking of borrowers
 )
 
 __all__ = ["STUDY", "Screens", "Settings", "indicators", "make_model", "run"]
