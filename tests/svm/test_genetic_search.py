@@ -89,8 +89,14 @@ def test_defaults_are_the_papers():
         (np.array(list("abc"))[Y], {"scoring": "balanced_accuracy"}),
         (Y == 1, {"scoring": "roc_auc", "cv": ShuffleSplit(3, test_size=0.3, random_state=0)}),
         (Y, {"param_space": {**HYBRID_KERNEL_SPACE, "weight": (0.0, 1.0), "degree": (1, 4)}}),
+        (Y, {"param_space": {"kernel": ["literal", "normalised"], "gamma": (0.1, 1.0)}}),
+        (Y == 1, {"param_space": {"kernel": ["literal"], "C": (0.1, 9.0)}, "scoring": "roc_auc"}),
+        (Y == 1, {"param_space": {"class_weight": ["balanced", {0: 1, 1: 9}], "C": (0.1, 1.0)}}),
+        (np.array(list("cab"))[Y], {"param_space": {"class_weight": [{"a": 9}], "C": (0.1, 1.0)}}),
+        (Y, {"param_space": {"max_iter": (1, 20)}, "refit": False}),
     ],
 )
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_shared_kernels_give_the_fitness_of_plain_cross_validation(y, options):
     fitted = search(**options).fit(pd.DataFrame(X), pd.Series(y, index=range(500, 590)))
     plain = [

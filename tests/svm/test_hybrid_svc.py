@@ -27,21 +27,45 @@ def test_kernel_by_hand():
     assert_allclose(model.kernel_matrix([[1, 0]]), [[1, expected]])
 
 
+def test_literal_kernel_by_hand():
+    model = HybridKernelSVC(kernel="literal", weight=0.25, gamma=2).fit([[1, 0], [1, 1]], [0, 1])
+    assert_allclose(model.kernel_matrix([[1, 0]]), [[2 + 0.75, 2 + 0.75 * np.exp(-2)]])
+
+
+@pytest.mark.parametrize(("degree", "coef0"), [(3, 0.5), (1, 0)])
+def test_the_literal_polynomial_alone_is_scikit_learns(degree, coef0):
+    rows, shared = np.vstack([X - 0.5, np.zeros(13)]), {"degree": degree, "coef0": coef0}
+    ours = HybridKernelSVC(kernel="literal", weight=1, poly_scale=2, **shared).fit(rows, [*Y, 0])
+    theirs = SVC(kernel="poly", gamma=2, **shared).fit(rows, [*Y, 0])
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e6, 1e150, 1e300])
+def test_a_literal_kernel_that_overflows_is_refused(unit):
+    with pytest.raises(ValueError, match=r"overflows.*Scale the features"):
+        HybridKernelSVC(kernel="literal").fit(RAW * unit, Y)
+
+
+@pytest.mark.parametrize("kernel", ["normalised", "literal"])
 @pytest.mark.parametrize("y", [Y, np.where(Y == 1, "yes", "no")], ids=["ternary", "binary"])
 @pytest.mark.parametrize("class_weight", [None, "balanced"])
-def test_agrees_with_a_callable_kernel(y, class_weight):
-    def kernel(A, B):
-        return 0.3 * normalised_polynomial(A, B) + 0.7 * rbf_kernel(A, B, gamma=4)
+def test_agrees_with_a_callable_kernel(y, class_weight, kernel):
+    def by_formula(A, B):
+        literal = (2 * A @ B.T + 0.5) ** 3
+        polynomial = literal if kernel == "literal" else normalised_polynomial(A, B)
+        return 0.3 * polynomial + 0.7 * rbf_kernel(A, B, gamma=4)
 
     ours = HybridKernelSVC(weight=0.3, poly_scale=2, coef0=0.5, gamma=4, class_weight=class_weight)
-    ours.fit(X[::2], y[::2])
-    theirs = SVC(kernel=kernel, class_weight=class_weight).fit(X[::2], y[::2])
+    ours.set_params(kernel=kernel).fit(X[::2], y[::2])
+    theirs = SVC(kernel=by_formula, class_weight=class_weight).fit(X[::2], y[::2])
     many = np.random.default_rng(0).random((2_100, X.shape[1]))
     assert_allclose(ours.decision_function(many), theirs.decision_function(many), atol=1e-6)
     assert (ours.predict(many) == theirs.predict(many)).all()
 
 
-def test_weight_is_the_polynomials_share_of_the_distance_between_class_means():
+@pytest.mark.parametrize("kernel", ["normalised", "literal"])
+def test_weight_is_the_polynomials_share_of_the_distance_between_class_means(kernel):
     def separation(kernel):
         pairs = combinations([X[label == Y] for label in range(3)], 2)
         return sum(
@@ -52,7 +76,7 @@ def test_weight_is_the_polynomials_share_of_the_distance_between_class_means():
         separation(normalised_polynomial),
         separation(lambda A, B: rbf_kernel(A, B, gamma=4)),
     )
-    model = HybridKernelSVC(poly_scale=2, coef0=0.5, gamma=4).fit(X, Y)
+    model = HybridKernelSVC(kernel=kernel, poly_scale=2, coef0=0.5, gamma=4).fit(X, Y)
     assert model.weight_ == pytest.approx(far / (far + near))
 
 
@@ -101,6 +125,7 @@ def test_refuses_more_rows_than_it_can_hold():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
+        ("kernel", "rbf"),
         ("weight", 1.5),
         ("weight", "auto"),
         ("gamma", "scale"),

@@ -44,12 +44,13 @@ class GeneticSearchCV(MetaEstimatorMixin, BaseEstimator):
     :math:`f_i / \sum_j f_j`, crosses them at two points and mutates the children, who then replace
     the least fit. No candidate is cross-validated twice.
 
-    The defaults are those of Pan, Wei and Pan (2020). The ranges and the two probabilities are our
-    own choices, the probabilities after Chipperfield's genetic algorithm toolbox for MATLAB.
+    The search's defaults are those of Pan, Wei and Pan (2020). The ranges and the two probabilities
+    are our own, the probabilities after Chipperfield's genetic algorithm toolbox for MATLAB.
 
     Parameters
     ----------
     estimator : estimator, default=HybridKernelSVC()
+        The default has our normalised kernel; ``HybridKernelSVC(kernel="literal")`` is the paper's.
     param_space : dict, optional
         For each parameter, a ``(low, high)`` tuple (of integers, for an integer parameter), a list
         of choices, or a bounded SciPy distribution such as ``loguniform(0.1, 1000)``. For a

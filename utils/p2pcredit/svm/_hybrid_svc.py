@@ -11,18 +11,20 @@ from sklearn.utils import gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from p2pcredit.inputs import check_number, check_whole, read_matrix
+from p2pcredit.inputs import check_choice, check_number, check_whole, read_matrix
 from p2pcredit.svm._kernel import (
     class_contrasts,
     distance_weights,
     mix,
     polynomial_half,
+    polynomial_lengths,
     rbf_half,
     squared_distances,
 )
 
 MAX_ROWS = 7_000
 _BATCH_ROWS = 256  # so that the steps of the kernel work within the processor's cache
+_LARGEST_ENTRY = float(np.finfo(np.float32).max)  # the solver keeps the kernel in single precision
 
 
 class HybridKernelSVC(ClassifierMixin, BaseEstimator):
@@ -30,21 +32,26 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
 
     .. math::
 
-        K(x, z) &= \lambda \frac{P(x, z)}{\sqrt{P(x, x) P(z, z)}} \\
-                &\quad + (1 - \lambda) e^{-g \|x - z\|^2}, \\
+        K(x, z) &= \lambda P(x, z) + (1 - \lambda) e^{-g \|x - z\|^2}, \\
         P(x, z) &= (a \, x \cdot z + c)^q
 
-    The polynomial is normalised, so both halves lie between -1 and 1 whatever the units of the
-    input, and only the ratio of :math:`c` to :math:`a` matters. Several classes are handled one
-    against one. The kernel matrix is held in memory, so ``fit`` takes at most 7,000 rows.
+    That is the paper's kernel, which ``kernel="literal"`` gives. The default is our variant,
+    which divides :math:`P(x, z)` by :math:`\sqrt{P(x, x) P(z, z)}`. Several classes are handled
+    one against one. The kernel matrix is held in memory, so ``fit`` takes at most 7,000 rows.
 
     Parameters
     ----------
+    kernel : {"normalised", "literal"}, default="normalised"
+        Normalised, both halves lie between -1 and 1 whatever the units of the input, and only the
+        ratio of :math:`c` to :math:`a` matters. But the polynomial then sees little of a row's
+        length, unless that ratio is large. The literal polynomial keeps the length, and outweighs
+        the RBF on long rows.
     weight : float or "distance", default="distance"
         :math:`\lambda`, from 0 (RBF alone) to 1 (polynomial alone). ``"distance"`` learns
         :math:`L_P / (L_P + L_R)`, where :math:`L` is the squared distance between class means under
-        each kernel, averaged over pairs of classes. This formula is our reconstruction of the
-        paper's feature-distance method.
+        each kernel, averaged over pairs of classes. Distances are comparable only between
+        normalised kernels, so the weight is the same for either ``kernel``. This
+        formula is our reconstruction of the paper's feature-distance method.
     poly_scale, coef0, degree : float, float and int, default=1, 1 and 3
         The polynomial's :math:`a`, :math:`c` and :math:`q`.
     gamma : float, default=10
@@ -82,11 +89,18 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
     ['end', 'mid', 'end']
     >>> model.weight_ < 0.1  # the local kernel separates these classes far better
     True
+
+    The literal kernel between 1 and itself is 0.5 (1 + 1) ** 3 + 0.5.
+
+    >>> literal = HybridKernelSVC(kernel="literal", weight=0.5).fit(X, y)
+    >>> print(literal.kernel_matrix([[1.0]])[0, -1].round(6))
+    4.5
     """
 
     def __init__(
         self,
         *,
+        kernel: Literal["normalised", "literal"] = "normalised",
         weight: float | Literal["distance"] = "distance",
         poly_scale: float = 1.0,
         coef0: float = 1.0,
@@ -96,6 +110,7 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
         class_weight: dict | str | None = None,
         max_iter: int = 500_000,
     ) -> None:
+        self.kernel = kernel
         self.weight = weight
         self.poly_scale = poly_scale
         self.coef0 = coef0
@@ -120,6 +135,7 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
         for batch in gen_batches(len(rows), _BATCH_ROWS):
             halves[:, batch] = self._halves(rows[batch], rows)
         self.weight_ = float(self._weights(halves, [contrasts])[0])
+        self._restore_lengths(halves, rows, rows)
         self.svc_ = self._solver().fit(mix(halves, self.weight_), labels)
         self.X_fit_ = rows
         self.classes_ = self.svc_.classes_
@@ -145,7 +161,9 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
         rows = read_matrix(self, X, reset=False)
         results = []
         for batch in gen_batches(len(rows), _BATCH_ROWS):
-            results.append(use(mix(self._halves(rows[batch], self.X_fit_), self.weight_)))
+            halves = self._halves(rows[batch], self.X_fit_)
+            self._restore_lengths(halves, rows[batch], self.X_fit_)
+            results.append(use(mix(halves, self.weight_)))
         return np.concatenate(results)
 
     def _halves(
@@ -165,12 +183,29 @@ class HybridKernelSVC(ClassifierMixin, BaseEstimator):
             return distance_weights(halves, contrasts)
         return np.full(len(contrasts), float(self.weight))
 
+    def _restore_lengths(self, halves: np.ndarray, X: np.ndarray, Z: np.ndarray) -> None:
+        """Turn the normalised polynomial, which gives the weight, into the literal one if asked."""
+        if self.kernel == "literal":
+            halves[0] *= self._lengths(X)[:, np.newaxis]
+            halves[0] *= self._lengths(Z)
+
+    def _lengths(self, X: np.ndarray) -> np.ndarray:
+        lengths = polynomial_lengths(X, self.poly_scale, self.coef0, self.degree)
+        if lengths.max() > np.sqrt(_LARGEST_ENTRY):
+            raise ValueError(
+                f"The literal polynomial kernel overflows: with features as large as "
+                f"{np.abs(X).max():.3g}, it passes the solver's limit of {_LARGEST_ENTRY:.1e}. "
+                "Scale the features, lower poly_scale or degree, or use the normalised kernel."
+            )
+        return lengths
+
     def _solver(self) -> SVC:
         return SVC(
             kernel="precomputed", C=self.C, class_weight=self.class_weight, max_iter=self.max_iter
         )
 
     def _check_parameters(self) -> None:
+        check_choice("kernel", self.kernel, ["normalised", "literal"])
         check_number("weight", self.weight, at_least=0, at_most=1, also=["distance"])
         for name in ("poly_scale", "gamma", "C"):
             check_number(name, getattr(self, name), above=0)

@@ -30,6 +30,12 @@ def _directions(X: np.ndarray, scale: float, coef0: float) -> np.ndarray:
     return points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=tiny)
 
 
+def polynomial_lengths(X: np.ndarray, scale: float, coef0: float, degree: int) -> np.ndarray:
+    """Give ``sqrt(P(x, x))`` for each row: the length in feature space that normalising removes."""
+    with np.errstate(over="ignore"):
+        return (scale * row_norms(X, squared=True) + coef0) ** (degree / 2)
+
+
 def squared_distances(X: np.ndarray, Z: np.ndarray) -> np.ndarray:
     """Give ``|x - z| ** 2`` for each pair of rows."""
     # A matrix product is far quicker on wide rows, but would cancel the digits of a large sum of
