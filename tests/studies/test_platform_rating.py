@@ -5,18 +5,34 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVC
 from statsmodels.stats.proportion import proportion_confint
 
 from p2pcredit import datasets, studies
 from p2pcredit.errors import DataError
 from p2pcredit.studies import platform_rating
-from p2pcredit.studies.platform_rating import Settings, paper_rating, rating_table
+from p2pcredit.studies._protocol import by_split
+from p2pcredit.studies.platform_rating import SPECIFICATIONS, Settings, paper_rating, rating_table
 from p2pcredit.studies.platform_rating._claims import judge_claims
 from p2pcredit.studies.platform_rating._failures import failure_tables
+from p2pcredit.studies.platform_rating._fitting import fit_and_measure, winner
+from p2pcredit.studies.platform_rating._limits import limit_tables
+from p2pcredit.studies.platform_rating._models import genetic_search
 from p2pcredit.studies.platform_rating._ratings import index_table
 from p2pcredit.svm import GeneticSearchCV
 
-TINY = Settings(population=3, generations=1, nested_population=2, nested_generations=0, repeats=1)
+TINY = Settings(
+    population=3,
+    generations=2,
+    nested_population=2,
+    nested_generations=0,
+    long_folds=2,
+    folds=2,
+    inner_folds=2,
+)
+LITERAL, NORMALISED = SPECIFICATIONS.values()
+TUNED_SINGLES = ["tuned linear", "tuned polynomial", "tuned RBF", "tuned sigmoid"]
 
 
 @pytest.fixture(scope="module")
@@ -49,16 +65,17 @@ def tables(experiment):
 
 
 def test_only_the_papers_four_searches_see_every_platform(experiment):
-    assert sorted(experiment[1]) == [200] * 20 + [250] * 4
+    # In each fold and task: five single kernels, two hybrids and a random search.
+    assert sorted(experiment[1]) == [125] * (2 * 2 * 8) + [250] * 4
 
 
 def test_the_published_accuracy_is_the_searchs_own_fitness(tables):
     reported = (
         tables["scores"]
         .query("protocol == 'as published' and model == 'tuned hybrid'")
-        .set_index(["arm", "task"])
+        .set_index(["specification", "task"])
     )
-    fitness = tables["history"].groupby(["arm", "task"])["best"].last()
+    fitness = tables["history"].groupby(["specification", "task"])["best"].last()
     assert reported["accuracy"].to_dict() == pytest.approx(fitness.to_dict())
 
 
@@ -73,12 +90,71 @@ def test_the_majority_baseline_scores_the_largest_share(tables, rated):
     assert majority["balanced_accuracy"].tolist() == pytest.approx([1 / 2, 1 / 3])
 
 
-def test_a_hybrid_is_judged_against_the_strongest_single_kernel(tables):
-    folds = tables["scores"].query("protocol == 'fair' and task == 'ternary' and arm == 'ratios'")
-    means = folds.groupby("model")["balanced_accuracy"].mean()
-    gain = means["tuned hybrid"] - means[["linear", "polynomial", "RBF", "sigmoid"]].max()
-    judged = tables["verdicts"].set_index("claim")["difference"]
-    assert judged["Tuned hybrid beats single kernels (ternary)"] == pytest.approx(gain)
+def fair(tables, column, specification, task="ternary"):
+    rows = tables["scores"].query("arm == 'ratios' and specification == @specification")
+    return by_split(rows[rows["task"] == task], "fair", column)["ratios"]
+
+
+def test_the_papers_kernel_is_the_literal_one(tables, platforms, rated):
+    def kernel(A, B):
+        return 0.5 * (A @ B.T + 1) ** 3 + 0.5 * np.exp(-10 * ((A[:, None] - B) ** 2).sum(axis=2))
+
+    X, y = paper_rating(platforms).fit_transform(platforms.X), rated["rating"].cat.codes
+    expected = cross_val_score(SVC(kernel=kernel), X, y, cv=studies.fold_splits(X, y, 2))
+    assert fair(tables, "accuracy", LITERAL)["untuned hybrid"].tolist() == pytest.approx(expected)
+    assert fair(tables, "accuracy", NORMALISED)["untuned hybrid"].mean() < expected.mean() - 0.1
+
+
+@pytest.mark.parametrize("specification", [LITERAL, NORMALISED])
+def test_the_rival_is_the_single_kernel_that_was_fittest_in_training(tables, specification):
+    results = fair(tables, "balanced_accuracy", specification)
+    fittest = fair(tables, "fitness", specification)[TUNED_SINGLES].idxmax(axis=1)
+    rival = [results.at[split, name] for split, name in fittest.items()]
+    judged = tables["verdicts"].set_index(["claim", "specification"])["difference"]
+    claim = "The tuned hybrid beats the best single kernel (ternary)"
+    assert judged[claim, specification] == pytest.approx((results["tuned hybrid"] - rival).mean())
+
+
+def test_single_kernels_get_the_hybrids_budget(tables):
+    tuned = tables["choices"][tables["choices"]["model"].isin([*TUNED_SINGLES, "tuned hybrid"])]
+    assert tuned["model"].nunique() == 5
+    assert set(tuned["candidates"]) == {TINY.nested_population}
+
+
+def test_two_claims_are_primary_on_each_task_under_both_kernels(tables):
+    primary = studies.primary(tables["verdicts"])
+    assert primary["claim"].nunique() == 4
+    assert primary["specification"].tolist() == [LITERAL, NORMALISED] * 4
+
+
+def test_a_long_search_holds_the_short_one(platforms, rated):
+    X, y = paper_rating(platforms).fit_transform(platforms.X), rated["rating"].cat.codes
+    folds = studies.fold_splits(X, y, 2)
+    short, long = (genetic_search("RBF", "literal", 2, n, folds, 1).fit(X, y) for n in (1, 40))
+    model, choice = winner(long, 1)
+    assert choice["fitness"] == short.best_score_ < long.best_score_
+    assert short.best_params_.items() <= model.get_params().items()
+
+
+def test_the_long_search_is_measured_against_the_short_one(tables):
+    results = fair(tables, "balanced_accuracy", NORMALISED)
+    gain = (results["long-search hybrid"] - results["tuned hybrid"]).mean()
+    measured = tables["search_length"].set_index(["specification", "task"])["difference"]
+    assert measured[NORMALISED, "ternary"] == pytest.approx(gain)
+
+
+def test_a_value_at_the_end_of_its_range_is_counted(tables):
+    choices = tables["choices"].copy()
+    choices.loc[choices["model"] == "tuned linear", "C"] = 9e7
+    ranges = limit_tables(tables | {"choices": choices}, 2)["ranges"].set_index("model")
+    assert ranges.loc["linear", ["searches", "at_low_edge", "at_high_edge"]].tolist() == [4, 0, 4]
+
+
+@pytest.mark.parametrize(("bound", "stopped"), [(3, 1), (10_000, 0)])
+def test_a_solver_that_reaches_its_bound_is_counted(bound, stopped):
+    X, y = np.random.default_rng(0).random((60, 2)), np.arange(60) % 2
+    split = studies.fold_splits(X, y, 2)[0]
+    assert fit_and_measure(SVC(max_iter=bound), X, y, split)["stopped"] == stopped
 
 
 def test_the_warning_is_measured_against_chance(tables, platforms, rated):
@@ -123,7 +199,20 @@ def test_too_few_platforms_are_refused():
         platform_rating.run(datasets.simulate_platforms(25), TINY)
 
 
+def test_a_ratio_too_large_for_the_literal_kernel_is_refused_by_name():
+    platforms = datasets.simulate_platforms()
+    platforms.frame.loc[platforms.frame.index[0], "mean_term"] = 1e-6
+    with pytest.raises(DataError, match="'mean_term' gives one platform a ratio of"):
+        platform_rating.run(platforms, TINY)
+
+
 def test_the_recording_holds_no_row_for_a_platform():
     recorded = studies.load_record("platform-rating", "wdzj-2017")
     assert recorded["ratings"]["platforms"].sum() == recorded.rows
-    assert all(len(table) < recorded.rows for table in recorded.tables.values())
+    assert all(len(table) != recorded.rows for table in recorded.tables.values())
+    assert not any("platform" in table for table in recorded.tables.values())
+
+
+def test_no_model_behind_a_primary_verdict_reached_the_bound_on_iterations():
+    scores = studies.load_record("platform-rating", "wdzj-2017")["scores"]
+    assert scores.loc[scores["arm"] == "ratios", "stopped"].sum() == 0

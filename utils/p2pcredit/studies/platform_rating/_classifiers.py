@@ -1,19 +1,12 @@
 """Learning the rating from the ratios, as published and with the search nested."""
 
-import warnings
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
-from sklearn.dummy import DummyClassifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.base import clone
 from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
 
-from p2pcredit.metrics import auc
 from p2pcredit.studies._protocol import (
     AS_PUBLISHED,
     FAIR,
@@ -21,59 +14,82 @@ from p2pcredit.studies._protocol import (
     Split,
     fold_splits,
     mean_curves,
-    roc_on_grid,
     stack,
 )
 from p2pcredit.studies._study import Tables, run_jobs
+from p2pcredit.studies.platform_rating._fitting import Row, fit_and_measure, winner
+from p2pcredit.studies.platform_rating._models import (
+    MAX_ITER,
+    SINGLE_KERNELS,
+    SPACES,
+    SPECIFICATIONS,
+    Kernel,
+    genetic_search,
+    untuned_models,
+)
 from p2pcredit.studies.platform_rating._settings import Settings
-from p2pcredit.svm import GeneticSearchCV, HybridKernelSVC
 
 TASKS = ("binary", "ternary")
 # The paper mentions no scaling, yet its untuned accuracies resemble those after min-max scaling.
 ARMS = ("ratios", "min-max")
-SINGLE_KERNELS = ("linear", "polynomial", "RBF", "sigmoid")
-MEASURES = ["accuracy", "balanced_accuracy", "auc"]
+BEST_SINGLE = "best single kernel"
+LONG_SEARCH = "long-search hybrid"
+RANDOM_SEARCH = "random-search hybrid"
 
-
-def untuned_models() -> dict[str, BaseEstimator]:
-    """Give the majority baseline and the paper's five kernels at a = c = 1, g = 10 and C = 1."""
-    return {
-        "majority": DummyClassifier(),
-        "linear": SVC(kernel="linear", max_iter=2_000_000),
-        "polynomial": HybridKernelSVC(weight=1),
-        "RBF": HybridKernelSVC(weight=0),
-        "sigmoid": SVC(kernel="sigmoid", gamma=1, coef0=1, max_iter=2_000_000),
-        "untuned hybrid": HybridKernelSVC(weight=0.5),
-    }
+_MEASURES = ["accuracy", "balanced_accuracy", "auc"]
 
 
 def as_published(ratios: np.ndarray, rated: pd.DataFrame, settings: Settings) -> Tables:
     """Scale and search on all platforms, and report each model on the search's own folds."""
-    inputs = {"ratios": ratios, "min-max": MinMaxScaler().fit_transform(ratios)}
-    cases = list(product(ARMS, TASKS))
-    jobs = [(inputs[name], _labels(rated, task), settings) for name, task in cases]
+    cases = list(product(SPECIFICATIONS, TASKS))
+    size = settings.population, settings.generations, settings.inner_folds, settings.seed
+    jobs = [(ratios, _labels(rated, task), kernel, *size) for kernel, task in cases]
     results = run_jobs(_search_and_report, jobs, "The paper's protocol")
-    parts = dict(zip(cases, results, strict=True))
+    parts = {
+        (SPECIFICATIONS[kernel], task): part
+        for (kernel, task), part in zip(cases, results, strict=True)
+    }
     tables = {
-        name: stack({case: part[name] for case, part in parts.items()}, "arm", "task")
+        name: stack({case: part[name] for case, part in parts.items()}, "specification", "task")
         for name in ("scores", "history", "genes")
     }
-    scores = tables["scores"].assign(protocol=AS_PUBLISHED, split=0)
-    return tables | {"scores": scores[[*KEYS, "task", *MEASURES]]}
+    return {
+        "scores": _scores(tables["scores"].assign(protocol=AS_PUBLISHED, split=0)),
+        "history": tables["history"].assign(arm="ratios"),
+        "genes": tables["genes"].assign(arm="ratios"),
+    }
 
 
 def nested(ratios: np.ndarray, rated: pd.DataFrame, settings: Settings) -> Tables:
     """Test every model on outer folds that neither the scaler nor any search has seen."""
-    jobs = []
+    jobs = {}
     for task in TASKS:
         y = _labels(rated, task)
         splits = fold_splits(
             ratios, y, settings.folds, repeats=settings.repeats, seed=settings.seed
         )
-        jobs += [(ratios, y, task, fold, split, settings) for fold, split in enumerate(splits)]
-    folds = pd.concat(run_jobs(_outer_fold, jobs, "Nested folds"), ignore_index=True)
-    drawn = folds.query("task == 'binary' and arm == 'ratios'")
-    return {"scores": folds.drop(columns="roc"), "roc": mean_curves(drawn)}
+        for fold, split in enumerate(splits):
+            short = settings.nested_generations
+            long = max(settings.generations, short) if fold < settings.long_folds else None
+            size = settings.nested_population, short, long, settings.scaled_candidates
+            seed = 2 * (1000 * settings.seed + fold)
+            jobs[fold, task] = (ratios, y, split, *size, settings.inner_folds, seed)
+    jobs = dict(sorted(jobs.items()))
+    results = run_jobs(_outer_fold, list(jobs.values()), "Nested folds")
+    folds = stack(dict(zip(jobs, results, strict=True)), "split", "task")
+    folds = folds.assign(protocol=FAIR, specification=folds["kernel"].map(SPECIFICATIONS))
+    drawn = folds.query("task == 'binary' and arm == 'ratios'").groupby("specification", sort=False)
+    chosen = ["split", "arm", "model", "specification", "task", "chosen", "candidates"]
+    return {
+        "scores": _scores(folds).assign(fitness=folds["fitness"]),
+        "choices": folds.dropna(subset="fitness")[[*chosen, *SPACES["hybrid"]]],
+        "roc": stack({name: mean_curves(rows) for name, rows in drawn}, "specification"),
+    }
+
+
+def _scores(rows: pd.DataFrame) -> pd.DataFrame:
+    table = rows[[*KEYS, "specification", "task", *_MEASURES, "stopped"]]
+    return table.assign(bound_used=rows["iterations"] / MAX_ITER)
 
 
 def _labels(rated: pd.DataFrame, task: str) -> np.ndarray:
@@ -82,77 +98,84 @@ def _labels(rated: pd.DataFrame, task: str) -> np.ndarray:
     return labels.to_numpy(dtype=int)
 
 
-def _search(population: int, generations: int, folds: list[Split], seed: int) -> GeneticSearchCV:
-    return GeneticSearchCV(
-        population_size=population,
-        n_generations=generations,
-        cv=folds,
-        random_state=seed,
-        verbose=False,
+def _search_and_report(
+    ratios: np.ndarray,
+    y: np.ndarray,
+    kernel: Kernel,
+    population: int,
+    generations: int,
+    n_folds: int,
+    seed: int,
+) -> Tables:
+    folds = fold_splits(ratios, y, n_folds, seed=seed)
+    search = genetic_search("hybrid", kernel, population, generations, folds, seed).fit(ratios, y)
+    tuned, _ = winner(search, generations)
+    inputs = {"ratios": ratios, "min-max": MinMaxScaler().fit_transform(ratios)}
+    models = {(arm, name): model for arm in ARMS for name, model in untuned_models(kernel).items()}
+    rows = pd.DataFrame(
+        {"arm": arm, "model": name, **fit_and_measure(model, inputs[arm], y, split)}
+        for (arm, name), model in (models | {("ratios", "tuned hybrid"): tuned}).items()
+        for split in folds
     )
-
-
-def _search_and_report(X: np.ndarray, y: np.ndarray, settings: Settings) -> Tables:
-    folds = fold_splits(X, y, settings.inner_folds, seed=settings.seed)
-    search = _search(settings.population, settings.generations, folds, settings.seed)
-    search = _fit(search, X, y)
-    tuned = search.best_estimator_
-    rows = [
-        {"model": name, **_measure(_fit(model, X[train], y[train]), X[test], y[test])}
-        for name, model in (untuned_models() | {"tuned hybrid": tuned}).items()
-        for train, test in folds
-    ]
+    summary = dict.fromkeys(_MEASURES, "mean") | {"iterations": "max", "stopped": "sum"}
+    weight = clone(tuned).fit(ratios, y).weight_
     return {
-        "scores": pd.DataFrame(rows).groupby("model", sort=False)[MEASURES].mean().reset_index(),
+        "scores": rows.groupby(["arm", "model"], sort=False).agg(summary).reset_index(),
         "history": search.history_.reset_index(),
-        "genes": pd.DataFrame([search.best_params_ | {"weight": tuned.weight_}]),
+        "genes": pd.DataFrame([search.best_params_ | {"weight": weight}]),
     }
 
 
 def _outer_fold(
-    ratios: np.ndarray, y: np.ndarray, task: str, fold: int, split: Split, settings: Settings
+    ratios: np.ndarray,
+    y: np.ndarray,
+    split: Split,
+    population: int,
+    generations: int,
+    long_generations: int | None,
+    scaled_candidates: int,
+    inner_folds: int,
+    seed: int,
 ) -> pd.DataFrame:
-    train, test = split
+    train = split.train
     inputs = {"ratios": ratios, "min-max": MinMaxScaler().fit(ratios[train]).transform(ratios)}
-    fitted = {
-        (scaling, name): _fit(model, X[train], y[train])
-        for scaling, X in inputs.items()
-        for name, model in untuned_models().items()
-    }
-    seed = 2 * (1000 * settings.seed + fold)
-    inner = fold_splits(ratios[train], y[train], settings.inner_folds, seed=settings.seed)
-    genetic = _search(settings.nested_population, settings.nested_generations, inner, seed)
-    genetic = fitted["ratios", "tuned hybrid"] = _fit(genetic, ratios[train], y[train])
-    random = _search(len(genetic.cv_results_["params"]), 0, inner, seed + 1)
-    fitted["ratios", "random-search hybrid"] = _fit(random, ratios[train], y[train])
+    inner = fold_splits(ratios[train], y[train], inner_folds, seed=seed)
+
+    def tune(name: str, kernel: Kernel, *lengths: int) -> list[Row]:
+        search = genetic_search(name, kernel, population, max(lengths), inner, seed)
+        search.fit(ratios[train], y[train])
+        winners = (winner(search, length) for length in lengths)
+        return [
+            {"chosen": name, **choice, **fit_and_measure(model, ratios, y, split)}
+            for model, choice in winners
+        ]
+
+    def draw(arm: str, kernel: Kernel, candidates: int) -> Row:
+        search = genetic_search("hybrid", kernel, candidates, 0, inner, seed + 1)
+        model, choice = winner(search.fit(inputs[arm][train], y[train]), 0)
+        return {"chosen": "hybrid", **choice, **fit_and_measure(model, inputs[arm], y, split)}
+
+    rows: dict[tuple[Kernel, str, str], Row] = {}
+    # Only the polynomial differs between the specifications.
+    singles = {name: tune(name, "literal", generations)[0] for name in SINGLE_KERNELS}
+    for kernel in SPECIFICATIONS:
+        if kernel != "literal":
+            singles["polynomial"] = tune("polynomial", kernel, generations)[0]
+        for arm, (name, model) in product(ARMS, untuned_models(kernel).items()):
+            rows[kernel, arm, name] = fit_and_measure(model, inputs[arm], y, split)
+        rows |= {(kernel, "ratios", f"tuned {name}"): row for name, row in singles.items()}
+        # The inner folds choose the rival. A tie goes to the first, which is the simplest.
+        rows[kernel, "ratios", BEST_SINGLE] = max(singles.values(), key=lambda row: row["fitness"])
+        lengths = [generations] if long_generations is None else [generations, long_generations]
+        hybrids = tune("hybrid", kernel, *lengths)
+        for name, row in zip(["tuned hybrid", LONG_SEARCH], hybrids, strict=False):
+            rows[kernel, "ratios", name] = row
+
+    tried = rows["normalised", "ratios", "tuned hybrid"]["candidates"]
+    rows["normalised", "ratios", RANDOM_SEARCH] = draw("ratios", "normalised", tried)
+    if scaled_candidates:
+        rows["literal", "min-max", RANDOM_SEARCH] = draw("min-max", "literal", scaled_candidates)
     return pd.DataFrame(
-        {
-            "protocol": FAIR,
-            "split": fold,
-            "arm": scaling,
-            "model": name,
-            "task": task,
-            "fitness": getattr(model, "best_score_", np.nan),
-            **_measure(model, inputs[scaling][test], y[test]),
-        }
-        for (scaling, name), model in fitted.items()
+        {"kernel": kernel, "arm": arm, "model": name, **row}
+        for (kernel, arm, name), row in rows.items()
     )
-
-
-def _fit(model: BaseEstimator, X: np.ndarray, y: np.ndarray) -> Any:
-    with warnings.catch_warnings():
-        # A model that reaches its bound on iterations is judged as it stands.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return clone(model).fit(X, y)
-
-
-def _measure(model: Any, X: np.ndarray, y: np.ndarray) -> dict[str, Any]:
-    predicted = model.predict(X)
-    measures = {
-        "accuracy": np.mean(predicted == y),
-        "balanced_accuracy": balanced_accuracy_score(y, predicted),
-    }
-    if len(model.classes_) > 2:
-        return measures | {"auc": np.nan, "roc": None}
-    score = predicted if isinstance(model, DummyClassifier) else model.decision_function(X)
-    return measures | {"auc": auc(y, score), "roc": roc_on_grid(y, score)}

@@ -17,15 +17,23 @@ class Settings(StudySettings):
     population, generations : int
         The size of each search under the paper's protocol.
     nested_population, nested_generations : int
-        The size of the search inside each outer fold.
+        The size of the search inside each outer fold, for the hybrid and each single kernel alike.
+    long_folds : int
+        In this many outer folds the hybrid's search also runs on to ``generations``, which shows
+        whether the shorter search held it back.
+    scaled_candidates : int
+        The size of a random search for the literal hybrid on min-max scaled ratios, where its
+        solver is slow. 0 leaves that search out.
     inner_folds : int
         The folds that give a search its fitness and, as published, every model its accuracy.
     """
 
-    population: int = 20
-    generations: int = 5
-    nested_population: int = 10
-    nested_generations: int = 3
+    population: int = 12
+    generations: int = 3
+    nested_population: int = 6
+    nested_generations: int = 1
+    long_folds: int = 0
+    scaled_candidates: int = 0
     folds: int = 5
     inner_folds: int = 5
-    repeats: int = 2
+    repeats: int = 1
