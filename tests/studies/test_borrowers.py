@@ -26,9 +26,10 @@ RICHER = {**A_YEAR_ON, "IncomeTotal": 1200}
 CONTINUED = {"NoOfPreviousLoansBeforeLoan": 1, "AmountOfPreviousLoansBeforeLoan": 1000}
 
 
-def linked(*changes):
+def linked(*changes, without=(), types=None):
     frame = pd.DataFrame([FIRST_LOAN | change for change in ({}, *changes)])
-    frame = frame.astype({"LoanDate": "datetime64[ns]"}).set_axis(frame.index[::-1] + 7)
+    frame = frame.astype({"LoanDate": "datetime64[ns]", **(types or {})})
+    frame = frame.drop(columns=list(without)).set_axis([7] * len(frame))  # a repeated index
     dictionary = pd.DataFrame({"role": "application", "common_name": ""}, index=frame.columns)
     dictionary.loc[["LoanDate", "Amount"], "common_name"] = ["issue_date", "amount"]
     y = pd.Series(0, frame.index)
@@ -59,6 +60,17 @@ def test_another_person_is_not_linked(change):
 
 def test_a_history_that_could_continue_two_people_links_neither():
     assert linked({"IncomeTotal": 700}, RICHER | CONTINUED) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("column", ["Age", "Gender", "AmountOfPreviousLoansBeforeLoan"])
+def test_an_export_that_lacks_a_clue_is_still_linked(column):
+    assert linked(A_YEAR_ON, {"Education": 5}, without=[column]) == [0, 0, 1]
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Int64"])
+@pytest.mark.parametrize("unknown", ["Age", "LoanDate"])
+def test_an_unknown_age_or_date_does_not_prevent_a_link(unknown, dtype):
+    assert linked(A_YEAR_ON | {unknown: None}, types={"Age": dtype}) == [0, 0]
 
 
 def test_other_tables_are_one_period_with_a_borrower_for_each_distinct_row():

@@ -16,6 +16,7 @@ from p2pcredit.datasets import Loans, Role
 
 BORROWER = "linked_borrower"
 _DAYS_IN_YEAR = 365.25
+_MOST_ABSENT = 2
 
 
 class _Clues(NamedTuple):
@@ -27,6 +28,10 @@ class _Clues(NamedTuple):
     housing: str
     earlier_loans: str
     earlier_amount: str
+
+    def found_in(self, frame: pd.DataFrame) -> bool:
+        """A user may have dropped a column or two, and the loader drops any that is empty."""
+        return self.earlier_loans in frame and len(set(self) - set(frame)) <= _MOST_ABSENT
 
 
 _HEADINGS = [
@@ -50,15 +55,18 @@ def link_borrowers(loans: Loans) -> Loans:
     - the later loan's count and sum of earlier loans continue the earlier loan's, and those of no
       other loan.
 
-    This misses some links and makes some false ones. A false link does no harm to a test.
+    This misses some links and makes some false ones. A false link leaks nothing, so an unknown age
+    or date does not prevent a link of the first kind.
     """
-    clues = next((names for names in _HEADINGS if set(names) <= set(loans.frame)), None)
+    clues = next((names for names in _HEADINGS if names.found_in(loans.frame)), None)
     if not clues or BORROWER in loans.frame or {"issue_date", "amount"} - set(loans.common_names):
         return loans
-    table = loans.frame[list(clues)].set_axis(_Clues._fields, axis=1)
-    table = table.join(loans.common("issue_date", "amount")).reset_index(drop=True)
+    table = loans.frame.reindex(columns=clues).set_axis(_Clues._fields, axis=1)
+    table = table.reset_index(drop=True).join(
+        loans.common("issue_date", "amount").reset_index(drop=True)
+    )
     years = (table["issue_date"] - table["issue_date"].min()).dt.days / _DAYS_IN_YEAR
-    table = table.assign(born=years - table["age"], row=table.index)
+    table = table.assign(born=years - table["age"].astype(float), row=table.index)
     links = np.vstack([_same_details(table), _continued_histories(table)])
     graph = coo_array((np.ones(len(links)), links.T), shape=(len(table), len(table)))
     entry = {"role": Role.IDENTIFIER.value, "common_name": BORROWER}

@@ -120,7 +120,7 @@ def quarters(loans: Loans) -> np.ndarray:
 
     On Bondora these are the quarters of issue. Its recent loans have had less time to default, and
     its questions changed over the years, so a model can gain AUC merely by telling a loan's date.
-    Any other table is one period.
+    Loans without a date form a period of their own. Any other table is one period.
     """
     if BORROWER not in loans.frame:
         return np.zeros(len(loans), dtype=int)
