@@ -12,6 +12,7 @@ from p2pcredit.plots._style import INK, MUTED, SERIES
 from p2pcredit.validation import NEGLIGIBLE
 
 _SPECIFICATIONS = {"o": "the paper's specification", "D": "the other one", "s": "the only one"}
+_SPACING = 0.62  # between two intervals, in lines of text
 _LINEAR_UP_TO = 0.01
 _WIDEST_LINEAR_AXIS = 0.08
 
@@ -38,7 +39,7 @@ def plot_verdicts(verdicts: pd.DataFrame, *, title: str | None = None) -> Axes:
     for (claim, own), top, height in zip(
         rows.groupby("claim", sort=False), tops, heights, strict=True
     ):
-        places = top + (height - len(own) + 1) / 2 + np.arange(len(own))
+        places = top + height / 2 + _SPACING * (np.arange(len(own)) - (len(own) - 1) / 2)
         for row, place in zip(own.itertuples(), places, strict=True):
             ax.plot([row.low, row.high], [place] * 2, color=row.color)
             _mark(ax, [row.difference], [place], row.color, row.marker)
@@ -65,13 +66,13 @@ def _lay_out(rows: pd.DataFrame) -> tuple[list[str], np.ndarray]:
         standing = own["standing"].iloc[0]
         lines = textwrap.wrap(claim if standing == "primary" else f"{claim} [{standing}]", 30)
         labels.append("\n".join(lines))
-        heights.append(max(len(own), len(lines), 2) + 0.7)
+        heights.append(max(_SPACING * len(own), len(lines), 2) + 0.6)
     return labels, np.array(heights)
 
 
 def _mark(ax: Axes, x: list, y: list, color: str, marker: str, label: str = "") -> None:
     face = "white" if marker == "D" else color
-    ax.plot(x, y, marker, color=color, markerfacecolor=face, markersize=5.5, label=label)
+    ax.plot(x, y, marker, color=color, markerfacecolor=face, markersize=5, label=label)
 
 
 def _scale(ax: Axes, rows: pd.DataFrame) -> None:
