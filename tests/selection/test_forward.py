@@ -179,3 +179,27 @@ def test_the_batched_auc_agrees_with_scikit_learn():
     scores[1], scores[2], scores[3] = scores[1].round(), 0.0, np.copysign(0.0, scores[3])
     expected = [roc_auc_score(positive, row) for row in scores]
     assert SCORERS["roc_auc"](scores, positive) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("model", [GaussianNB(), logistic()], ids=["bayes", "logistic"])
+def test_with_periods_auc_counts_only_pairs_from_one_period(model, numbers):
+    X, y = numbers
+    periods = np.array(["spring", "summer", "summer"])[np.arange(len(y)) % 3]
+    periods[np.flatnonzero(y == 1)[-5:]] = "winter"  # one class only, so no pairs
+    train, test = np.array_split(np.arange(len(y)), 2)
+    selector = ForwardSelector(model, k=2, cv=[(train, test)]).fit(X, y, periods=periods)
+    chosen = X[:, selector.order_]
+    p = model.fit(chosen[train], y[train]).predict_proba(chosen[test])[:, 1]
+    pairs = (y[test, None] > y[test]) & (periods[test, None] == periods[test])
+    assert selector.cv_scores_[-1] == pytest.approx((p[:, None] > p)[pairs].mean(), abs=1e-6)
+
+
+def test_periods_that_cannot_be_used_are_refused(numbers):
+    X, y = numbers
+    for model, scoring in [(DecisionTreeClassifier(), "roc_auc"), (GaussianNB(), "accuracy")]:
+        with pytest.raises(ValueError, match="periods needs"):
+            ForwardSelector(model, scoring=scoring).fit(X, y, periods=np.zeros(len(y)))
+    with pytest.raises(ValueError, match="inconsistent numbers"):
+        ForwardSelector(GaussianNB()).fit(X, y, periods=[1, 2])
+    with pytest.raises(ValueError, match="no period holds both"):
+        ForwardSelector(GaussianNB()).fit(X, y, periods=y)

@@ -21,7 +21,7 @@ def test_each_panel_shows_its_own_classifier_and_score(record):
 
 
 def test_each_change_is_drawn_beside_its_classifier(record):
-    table = record["before_after"]
+    table = record["before_after"].query("specification == 'by AUC'")
     ax = plots.plot_before_after(table, title="")
     names = [label.get_text() for label in ax.get_yticklabels()]
     points = next(line for line in ax.lines if line.get_label() == "MRMR").get_xydata()

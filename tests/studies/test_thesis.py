@@ -1,19 +1,28 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.tree import DecisionTreeClassifier
 
 from p2pcredit import datasets, studies
 from p2pcredit.errors import DataError
 from p2pcredit.metrics import auc
 from p2pcredit.studies import thesis
 from p2pcredit.studies.thesis._claims import judge_claims
-from p2pcredit.studies.thesis._forest import BinnedForest
-from p2pcredit.studies.thesis._models import binned, for_trees, scaled
-from p2pcredit.studies.thesis._one_split import run_split
+from p2pcredit.studies.thesis._classifiers import Effort, classifiers
+from p2pcredit.studies.thesis._columns import binned, for_trees, scaled
+from p2pcredit.studies.thesis._experiment import mcnemar_mid_p
+from p2pcredit.studies.thesis._models import NaiveBayes, Trees
+from p2pcredit.studies.thesis._one_split import Data, run_split
+from p2pcredit.studies.thesis._search import Search
 
-TINY = thesis.Settings(folds=2, inner_folds=2, search_loans=600, search_trees=3, trees=5)
+TINY = thesis.Settings(folds=2, inner_folds=2, search_trees=2, tuning_trees=3, trees=5)
+SPECIFICATIONS = ["the paper's", "by AUC"]
+HALVES = studies.Split(np.arange(0, 3000, 2), np.arange(1, 3000, 2))
 CLASSIFIERS = ["naive Bayes", "logistic regression", "tree", "forest"]
 
 
@@ -36,28 +45,70 @@ def loans():
     )
 
 
+def one_split(X, y, name, specifications=SPECIFICATIONS):
+    data = Data(X, np.asarray(y), np.arange(len(y)), np.zeros(len(y)))
+    split = studies.Split(np.arange(1000), np.arange(1000, len(y)))
+    return run_split(data, split, name, specifications, TINY)
+
+
 def test_the_whole_grid_runs_and_finds_the_one_true_feature(loans):
-    tables = thesis.run(loans, TINY)
-    assert tables["scores"].groupby("protocol").size().to_dict() == {"as published": 20, "fair": 40}
-    assert (len(tables["verdicts"]), len(tables["before_after"])) == (10, 16)
+    tables = thesis.run(loans, replace(TINY, checked_splits=1))
+    counts = tables["scores"].groupby("protocol").size().to_dict()
+    assert counts == {"as published": 20, "fair": 80, "thorough": 10}
+    assert (len(studies.primary(tables["verdicts"])), len(tables["before_after"])) == (40, 32)
     assert tables["determinants"].iloc[0].tolist() == ["rate", 1.0, 1.0]
-    assert tables["determinants"].iloc[-1].tolist() == ["policy", 0.0, 0.0]
-    selected = tables["scores"].query("protocol == 'fair' and arm != 'none'")
-    assert selected["features"].max() <= 2
-    assert selected["auc"].min() > 0.8
+    assert tables["curves"].query("arm == 'forward'")["features"].max() == 4
+    assert tables["scores"]["auc"].min() > 0.8
 
 
-@pytest.mark.parametrize("name", ["naive Bayes", "logistic regression", "tree"])
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_no_choice_depends_on_the_test_outcomes(loans, name):
-    train, test, y = np.arange(1000), np.arange(1000, 1500), loans.y.to_numpy()
-    flipped = np.append(y[train], 1 - y[test])
-    a, b = (run_split(loans.X, each, train, test, name, "fair", TINY) for each in (y, flipped))
+    flipped = np.append(loans.y[:1000], 1 - loans.y[1000:])
+    a, b = (one_split(loans.X, y, name) for y in (loans.y, flipped))
     pd.testing.assert_frame_equal(a["curves"], b["curves"])
     pd.testing.assert_frame_equal(a["chosen"], b["chosen"])
     assert b["scores"]["auc"].tolist() == pytest.approx((1 - a["scores"]["auc"]).tolist())
 
 
-@pytest.mark.parametrize("prepare", [scaled, binned])
+@pytest.mark.parametrize("name", ["logistic regression", "tree"])
+def test_when_accuracy_ties_the_one_feature_that_chi_square_prefers_is_kept(name):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(0, 2, (1500, 3)), columns=["noise", "signal", "more noise"])
+    y = (rng.random(1500) < 0.03 + 0.1 * X["signal"]).astype(int)
+    chosen = one_split(X, y, name, ["the paper's"])["chosen"]
+    assert chosen.query("arm == 'forward'")["feature"].tolist() == ["signal"]
+
+
+def search_of(name, X, y, periods):
+    classifier, rows = classifiers(TINY, len(y))[name], np.arange(len(y))
+    return Search(classifier, classifier.prepare(X, rows), y, periods, [HALVES], seed=0)
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+def test_a_feature_that_only_tells_the_period_is_not_chosen_first(name):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"late": rng.integers(0, 2, 3000), "risk": rng.normal(size=3000)})
+    y = (3 * X["late"] + X["risk"] + rng.logistic(size=3000) > 1.5).to_numpy(int)
+    assert search_of(name, X, y, np.zeros(3000)).forward("auc", 1) == [0]
+    assert search_of(name, X, y, X["late"].to_numpy()).forward("auc", 1) == [1]
+
+
+@pytest.mark.parametrize("best", [1, 32, 1024])
+def test_the_search_for_a_leaf_size_has_no_edge(best):
+    X, y = pd.DataFrame({"x": np.arange(3000)}), np.arange(3000) // 2 % 2
+    search = search_of("tree", X, y, np.zeros(3000))
+    assert search.classifier.tuning == Effort(leaf=32)
+    search.validate = lambda _, effort: {"auc": -abs(np.log(effort.leaf / best))}
+    assert search.best_leaf([0], "auc") == best
+
+
+def test_the_mid_p_value_by_hand():
+    # One against five: 2 x (1 + 6 / 2) / 64.
+    p = mcnemar_mid_p(pd.Series([1, 5, 3, 0]), pd.Series([5, 1, 3, 0]))
+    assert p == pytest.approx([0.125, 0.125, 1, 1])
+
+
+@pytest.mark.parametrize("prepare", [scaled, binned, for_trees])
 def test_the_test_loans_do_not_shape_the_preparation(loans, prepare):
     train, changed = np.arange(1000), loans.X.copy()
     changed.loc[1000:, ["age", "rate"]] = 1e6
@@ -72,53 +123,94 @@ def test_rare_and_unseen_categories_are_pooled():
     assert home[199] == home[200]
 
 
-def test_trees_get_a_long_ordered_category_as_one_column():
-    codes = np.arange(35).repeat(2)
-    X = pd.DataFrame({"grade": pd.Categorical(codes, ordered=True), "state": pd.Categorical(codes)})
-    frame = for_trees(X, np.arange(70))
-    assert frame["grade"].tolist() == pytest.approx(stats.zscore(codes))
-    assert frame["state"].dtype == "category"
+def test_trees_get_a_category_as_its_rank_or_its_training_default_rate():
+    X = pd.DataFrame(
+        {"grade": pd.Categorical(list("cabcab"), ordered=True), "home": list("xxyyxz")}
+    )
+    split = studies.Split(np.arange(4), np.arange(4, 6))
+    trees = Trees(for_trees(X, split.train), np.array([1, 0, 0, 0, 1, 1]), split, seed=0)
+    assert trees.held.tolist() == [[0, 0.5], [1, 0.25]]
 
 
-def test_the_binned_forest_predicts_like_scikit_learns():
-    book = datasets.simulate_loans(3000, history=False)
-    X, y = book.X.select_dtypes("number").to_numpy(float), book.y.to_numpy()
-    peer = RandomForestClassifier(
-        40, min_samples_leaf=25, max_features=1 / 3, max_samples=0.999, random_state=0
-    )
-    ours, theirs = (
-        model.fit(X[::2], y[::2]).predict_proba(X[1::2])[:, 1]
-        for model in (BinnedForest(40, min_samples_leaf=25), peer)
-    )
+@pytest.fixture(scope="module")
+def book():
+    """Deciles of simulated loans, which LightGBM's bins leave as they are."""
+    loans = datasets.simulate_loans(3000, history=False)
+    return binned(loans.X.select_dtypes("number"), HALVES.train), loans.y.to_numpy()
+
+
+def ours_and_theirs(book, model, peer, trees):
+    (X, y), subset = book, [0, 2, 3, 4, 5, 6]
+    assert X.shape[1] > len(subset)
+    columns = X.iloc[:, subset].to_numpy()
+    peer.fit(columns[HALVES.train], y[HALVES.train])
+    return model.fit(subset, 60, trees)(model.held), peer.predict_proba(columns[HALVES.test])[:, 1]
+
+
+def test_naive_bayes_on_a_subset_is_scikit_learns(book):
+    ours, theirs = ours_and_theirs(book, NaiveBayes(*book, HALVES), CategoricalNB(), 1)
+    assert ours == pytest.approx(theirs)
+
+
+def test_the_tree_on_a_subset_is_scikit_learns(book):
+    peer = DecisionTreeClassifier(min_samples_leaf=60, random_state=0)
+    ours, theirs = ours_and_theirs(book, Trees(*book, HALVES, seed=0), peer, 1)
+    assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+def test_the_forest_on_a_subset_predicts_like_scikit_learns(book):
+    peer = RandomForestClassifier(60, min_samples_leaf=60, max_features=1 / 3, random_state=0)
+    ours, theirs = ours_and_theirs(book, Trees(*book, HALVES, seed=0), peer, 60)
+    y = book[1][HALVES.test]
     assert np.corrcoef(ours, theirs)[0, 1] > 0.9
     assert ours.mean() == pytest.approx(theirs.mean(), abs=0.01)
-    assert auc(y[1::2], ours) == pytest.approx(auc(y[1::2], theirs), abs=0.02)
+    assert auc(y, ours) == pytest.approx(auc(y, theirs), abs=0.02)
+
+
+def test_a_forests_split_draws_a_third_of_the_subset_and_not_of_the_table():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 18)))
+    trees = Trees(X, (X[0] > 0).to_numpy(int), HALVES, seed=0)
+    grown = trees.grow(list(range(6)), leaf=400, trees=300).dump_model()["tree_info"]
+    roots = np.array([tree["tree_structure"].get("split_feature", 1) for tree in grown])
+    assert roots.max() < 6
+    assert np.mean(roots == 0) == pytest.approx(1 / 3, abs=0.08)
 
 
 def test_claims_are_signed_and_judged_as_by_hand():
     grid = pd.MultiIndex.from_product(
-        [range(5), CLASSIFIERS, thesis.METHODS], names=["split", "model", "arm"]
+        [SPECIFICATIONS, range(10), CLASSIFIERS, thesis.METHODS],
+        names=["specification", "split", "model", "arm"],
     ).to_frame(index=False)
     forward = grid["arm"] == "forward"
-    gain = np.where(forward, 0.02 + 0.001 * (grid["split"] - 2), 0)
+    harmed = grid.eval("arm == 'MRMR' and model == 'tree' and specification != 'by AUC'")
+    gain = np.where(forward, 0.02 + 0.001 * (grid["split"] % 5 - 2), 0)
+    aucs = 0.7 + gain - 0.03 * harmed - 0.01 * (grid["model"] == "forest")
     fair = grid.assign(
-        protocol="fair",
-        auc=0.7 + gain - 0.03 * (grid["arm"] == "MRMR") - 0.01 * (grid["model"] == "forest"),
-        features=np.where(forward, 3, 8),
+        protocol="fair", auc=aucs, pooled_auc=2 * aucs, accuracy=aucs, features=8 - 5 * forward
     )
-    published = fair.query("split == 0").assign(accuracy=lambda table: table["auc"], mcnemar_p=0.5)
-    tables = judge_claims(pd.concat([published.assign(protocol="as published"), fair]))
-    verdicts = tables["verdicts"]
-    assert verdicts["verdict"].tolist() == ["holds", "reversed", *["holds"] * 7, "reversed"]
-    reach = stats.t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * 2.5e-6)
-    assert verdicts.loc[4, ["low", "high"]].tolist() == pytest.approx([0.02 - reach, 0.02 + reach])
-    assert verdicts["as_published"].iloc[-1] == "place 4 of 20 by accuracy"
+    published = fair.head(20).assign(protocol="as published", mcnemar_p=0.5)
+    tables = judge_claims(pd.concat([published, fair]), folds=5)
+    verdicts = tables["verdicts"].set_index(["claim", "specification"])
+    answers = studies.primary(tables["verdicts"]).groupby("claim")["answer"].first()
+    assert answers[answers != "holds"].to_dict() == {
+        "MRMR does no harm to the tree": "depends on the score that chooses"
+    }
+    reach = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 1 / 4) * 20e-6 / 9)
+    improves = verdicts.loc[("Forward selection improves the tree", "by AUC")]
+    assert improves[["low", "high", "pooled"]].tolist() == pytest.approx(
+        [0.02 - reach, 0.02 + reach, 0.04]
+    )
+    assert verdicts.iloc[-1][["as_published", "verdict"]].tolist() == [
+        "place 4 of 20 by accuracy",
+        "reversed",
+    ]
     assert tables["parsimony"].loc[0, ["difference", "verdict"]].tolist() == [5, "holds"]
 
 
-def test_no_method_may_keep_more_than_half_of_the_features():
-    assert thesis.subset_sizes(11, thesis.Settings()) == [1, 2, 3, 4, 5]
-    assert thesis.subset_sizes(100, thesis.Settings())[-1] == 16
+def test_a_method_may_keep_every_feature_unless_a_cap_is_asked_for():
+    assert thesis.subset_sizes(38, thesis.Settings())[-2:] == [36, 38]
+    assert thesis.subset_sizes(38, thesis.Settings(size_step=1)) == list(range(1, 39))
+    assert thesis.subset_sizes(38, thesis.Settings(max_features=5)) == [1, 2, 3, 5]
 
 
 def test_too_few_defaults_are_refused(loans):

@@ -3,8 +3,10 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.utils import check_consistent_length, column_or_1d
 
 from p2pcredit.inputs import MIN_LOANS
 from p2pcredit.selection._base import OrderedSelector, Path, list_folds
@@ -123,8 +125,19 @@ class ForwardSelector(MetaEstimatorMixin, OrderedSelector):
         self.min_loans = min_loans
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Search the columns of ``X``. ``groups`` is passed to the splitter."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        periods: ArrayLike | None = None,
+    ) -> Self:
+        """Search the columns of ``X``. ``groups`` is passed to the splitter.
+
+        Given each loan's period, ``"roc_auc"`` compares only loans of the same period, so that no
+        feature gains by telling a loan's date. This needs one of the fast paths.
+        """
         frame, target, k = self._read(X, y)
         folds = list_folds(self.cv, frame, target, groups, self.scoring)
         model, make_fold = clone(self.estimator), None
@@ -134,8 +147,14 @@ class ForwardSelector(MetaEstimatorMixin, OrderedSelector):
         else:
             table = Design.from_frame(frame, model, self.min_loans)
             make_fold = fast_path(model, table, target, self.classes_, self.scoring, k)
+        codes = None
+        if periods is not None:
+            if not make_fold or self.scoring != "roc_auc":
+                raise ValueError("periods needs scoring='roc_auc' and a model with a fast path.")
+            check_consistent_length(target, periods)
+            codes = pd.factorize(column_or_1d(periods), use_na_sentinel=False)[0]
         if make_fold:
-            fast = FastFolds(make_fold, target, folds, self.scoring)
+            fast = FastFolds(make_fold, target, folds, self.scoring, codes)
             order, scores = choose_greedily(fast, table.constant, k)
         else:
             order, scores = search_by_refitting(

@@ -15,7 +15,7 @@ from p2pcredit.selection._base import Folds
 from p2pcredit.selection._design import Design
 from p2pcredit.selection._fast.bayes import SATURATION, CategoricalBayesFold, GaussianBayesFold
 from p2pcredit.selection._fast.logistic import LogisticFold, centred, is_smooth
-from p2pcredit.selection._fast.scores import SCORERS
+from p2pcredit.selection._fast.scores import SCORERS, auc_by_period
 
 
 class Fold(Protocol):
@@ -32,19 +32,28 @@ class FastFolds:
     """The model so far on every fold, which scores each candidate without fitting it afresh."""
 
     def __init__(
-        self, make_fold: Callable[..., Fold], y: np.ndarray, folds: Folds, scoring: str
+        self,
+        make_fold: Callable[..., Fold],
+        y: np.ndarray,
+        folds: Folds,
+        scoring: str,
+        periods: np.ndarray | None,
     ) -> None:
         self.folds = [(make_fold(train, test), y[test] == 1) for train, test in folds]
+        self.scorers = [
+            SCORERS[scoring] if periods is None else partial(auc_by_period, periods=periods[test])
+            for _, test in folds
+        ]
         self.scoring = scoring
 
     def scores(self, candidates: np.ndarray) -> np.ndarray:
         """The score with each candidate added: one row per candidate, one column per fold."""
         columns = []
-        for fold, positive in self.folds:
+        for (fold, positive), scorer in zip(self.folds, self.scorers, strict=True):
             log_odds = fold.log_odds(candidates)
             if self.scoring == "roc_auc" and not isinstance(fold, LogisticFold):
                 log_odds.clip(*SATURATION, out=log_odds)
-            columns.append(SCORERS[self.scoring](log_odds, positive))
+            columns.append(scorer(log_odds, positive))
         return np.column_stack(columns)
 
     def add(self, feature: int) -> None:

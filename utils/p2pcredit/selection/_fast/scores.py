@@ -59,6 +59,19 @@ def _auc(log_odds: np.ndarray, positive: np.ndarray) -> np.ndarray:
     return aucs
 
 
+def auc_by_period(log_odds: np.ndarray, positive: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """The AUC over pairs from the same period: each period's own, weighted by its pairs."""
+    won, pairs = np.zeros(len(log_odds)), 0.0
+    for period in np.intersect1d(periods[positive], periods[~positive]):
+        inside = periods == period
+        own = np.count_nonzero(inside & positive) * np.count_nonzero(inside & ~positive)
+        won += own * _auc(log_odds.compress(inside, axis=1), positive[inside])
+        pairs += own
+    if not pairs:
+        raise ValueError("In one validation fold, no period holds both classes.")
+    return won / pairs
+
+
 SCORERS: dict[str, Scorer] = {
     "accuracy": _accuracy,
     "balanced_accuracy": _balanced_accuracy,

@@ -1,6 +1,10 @@
-"""Run every classifier and selection method under both protocols."""
+"""Run every classifier and selection method under both protocols and both specifications."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
+from scipy import stats
 
 from p2pcredit.datasets import Loans
 from p2pcredit.errors import DataError
@@ -8,18 +12,23 @@ from p2pcredit.studies._protocol import (
     AS_PUBLISHED,
     FAIR,
     KEYS,
+    borrowers,
+    copy_groups,
     draw_loans,
     fold_splits,
     holdout_split,
+    quarters,
     stack,
 )
 from p2pcredit.studies._study import Tables, run_jobs
 from p2pcredit.studies.thesis._claims import judge_claims
-from p2pcredit.studies.thesis._models import classifiers
-from p2pcredit.studies.thesis._one_split import run_split
+from p2pcredit.studies.thesis._classifiers import classifiers
+from p2pcredit.studies.thesis._one_split import BY_AUC, CHOSEN_BY, THE_PAPERS, Data, run_split
 from p2pcredit.studies.thesis._settings import Settings
 
 TEST_FRACTION = 0.3
+THESIS_FOLDS = 5
+THOROUGH = "thorough"
 
 
 def run(loans: Loans, settings: Settings) -> Tables:
@@ -28,41 +37,69 @@ def run(loans: Loans, settings: Settings) -> Tables:
     Returns
     -------
     dict of DataFrame
-        ``scores``: the test results, with McNemar's p against all features as published.
-        ``curves``: cross-validated AUC and accuracy against the number of features.
-        ``determinants``: how often each feature was kept, and was among the first three kept.
-        ``before_after``: each selection against none. ``verdicts`` and ``parsimony``: the claims.
+        ``scores``: the test results. As published, they have McNemar's mid-p against all features.
+        The protocol ``"thorough"`` repeats the forest on the first ``checked_splits`` fair splits.
+        ``curves``: cross-validated AUC and accuracy against the number of features, as published
+        and, under the fair protocol, where AUC chooses.
+        ``determinants``: how often AUC kept each feature, and had it among the first three.
+        ``before_after``: each selection's change in AUC and in accuracy against all features.
+        ``verdicts`` and ``parsimony``: the claims.
     """
     loans = draw_loans(loans, settings.sample, seed=settings.seed)
-    X, y = loans.X, loans.y.to_numpy()
-    if X.shape[1] < 2:
+    if loans.X.shape[1] < 2:
         raise DataError(f"Selection needs at least two features, but {loans.name} has one.")
-    splits = {
-        AS_PUBLISHED: [holdout_split(X, y, TEST_FRACTION, seed=settings.seed)],
-        FAIR: fold_splits(X, y, settings.folds, seed=settings.seed),
-    }
-    jobs = {
-        (protocol, number, model): (X, y, train, test, model, protocol, settings)
-        for protocol in splits
-        for number, (train, test) in enumerate(splits[protocol])
-        for model in classifiers(settings, len(train))
-    }
+    jobs = _jobs(loans, settings)
     parts = dict(zip(jobs, run_jobs(run_split, list(jobs.values()), "Selecting"), strict=True))
     scores, curves, chosen = (
         stack({key: part[table] for key, part in parts.items()}, "protocol", "split", "model")
         for table in ("scores", "curves", "chosen")
     )
     scores = scores.set_index(KEYS).reset_index()
-    by_size = curves.groupby(["protocol", "model", "arm", "features"], sort=False)
+    mid_p = mcnemar_mid_p(scores.pop("put_right"), scores.pop("put_wrong"))
+    scores["mcnemar_p"] = np.where(scores["protocol"] == AS_PUBLISHED, mid_p, np.nan)
+    shown = pd.concat([curves[curves["protocol"] == AS_PUBLISHED], _fair_by_auc(curves)])
+    by_size = shown.groupby(["protocol", "model", "arm", "features"], sort=False)
     return {
-        "scores": scores.assign(mcnemar_p=scores["mcnemar_p"].where(scores["protocol"] != FAIR)),
+        "scores": scores,
         "curves": by_size[["auc", "accuracy"]].mean().reset_index(),
-        "determinants": _determinants(chosen[chosen["protocol"] == FAIR], X.columns),
-        **judge_claims(scores),
+        "determinants": _determinants(_fair_by_auc(chosen), loans.X.columns),
+        **judge_claims(scores, settings.folds),
     }
 
 
+def _jobs(loans: Loans, settings: Settings) -> dict[tuple[str, int, str], tuple]:
+    X, y, seed = loans.X, loans.y.to_numpy(), settings.seed
+    plain = Data(X, y, copy_groups(X), np.zeros(len(y), dtype=int))
+    fair = Data(X, y, borrowers(loans), quarters(loans))
+    once = [holdout_split(X, y, TEST_FRACTION, seed=seed)]
+    folds = fold_splits(fair.groups, y, settings.folds, repeats=settings.repeats, seed=seed)
+    effort = replace(settings, repeats=1, checked_splits=0)  # so that finished jobs serve again
+    protocols = {
+        AS_PUBLISHED: (plain, once, [THE_PAPERS], replace(effort, inner_folds=THESIS_FOLDS)),
+        FAIR: (fair, folds, list(CHOSEN_BY), effort),
+        THOROUGH: (fair, folds[: settings.checked_splits], list(CHOSEN_BY), effort.thorough()),
+    }
+    return {
+        (protocol, number, model): (data, split, model, specifications, own)
+        for protocol, (data, splits, specifications, own) in protocols.items()
+        for number, split in enumerate(splits)
+        for model in classifiers(own, len(split.train))
+        if protocol != THOROUGH or model == "forest"
+    }
+
+
+def mcnemar_mid_p(put_right: pd.Series, put_wrong: pd.Series) -> np.ndarray:
+    """The thesis's test: the exact two-sided p-value, with the observed count at half weight."""
+    fewer, changed = np.minimum(put_right, put_wrong), put_right + put_wrong
+    return 2 * stats.binom.cdf(fewer, changed, 0.5) - stats.binom.pmf(fewer, changed, 0.5)
+
+
+def _fair_by_auc(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["protocol"] == FAIR) & (table["specification"] == BY_AUC)]
+
+
 def _determinants(chosen: pd.DataFrame, features: pd.Index) -> pd.DataFrame:
+    chosen = chosen[chosen["arm"] != "none"]
     subsets = (chosen["rank"] == 1).sum()
     counts = {
         "kept": chosen["feature"].value_counts(),

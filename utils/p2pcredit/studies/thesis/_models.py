@@ -1,96 +1,115 @@
-"""The thesis's four classifiers, and the form in which each takes the features."""
+"""The thesis's four classifiers, each set up once on a split and then fitted to many subsets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Protocol
 
+import lightgbm
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB
-from sklearn.tree import DecisionTreeClassifier
 
-from p2pcredit.inputs import as_numbers, factorize, holds_numbers
-from p2pcredit.preprocessing import make_preprocessor
-from p2pcredit.studies._protocol import LOGISTIC
-from p2pcredit.studies.thesis._forest import BinnedForest
-from p2pcredit.studies.thesis._settings import Settings
+from p2pcredit.studies._protocol import Split
 
-RARE = 0.01
+Predictor = Callable[[np.ndarray], np.ndarray]
 
-
-@dataclass(frozen=True)
-class Classifier:
-    """A model, and how it is ranked and tuned. Only trees have ``leaf_sizes`` to choose from."""
-
-    model: BaseEstimator
-    prepare: Callable[[pd.DataFrame, np.ndarray], pd.DataFrame]
-    importance: Literal["coefficient", "impurity", "permutation"]
-    leaf_sizes: tuple[int, ...] = ()
-
-
-def classifiers(settings: Settings, n_loans: int) -> dict[str, Classifier]:
-    """The four classifiers as they are while features are being chosen."""
-    # Leaves of 100 loans, unless the table is so small that a tree could hardly split.
-    leaf = int(np.clip(min(n_loans, settings.search_loans) // 40, 4, 100))
-    tree = DecisionTreeClassifier(min_samples_leaf=leaf, random_state=settings.seed)
-    forest = BinnedForest(settings.search_trees, min_samples_leaf=leaf, seed=settings.seed)
-    return {
-        "naive Bayes": Classifier(CategoricalNB(), binned, "permutation"),
-        LOGISTIC: Classifier(LogisticRegression(solver="newton-cholesky"), scaled, "coefficient"),
-        "tree": Classifier(tree, for_trees, "impurity", (4 * leaf, 2 * leaf, leaf)),
-        "forest": Classifier(forest, for_trees, "permutation", (leaf, leaf // 2, leaf // 4)),
-    }
+_LIGHTGBM = {
+    "objective": "l2",
+    "learning_rate": 1,
+    "max_bin": 31,
+    "feature_pre_filter": False,
+    "enable_bundle": False,
+    "is_enable_sparse": False,
+    "force_row_wise": True,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbosity": -1,
+}
+_IN_BAG = 0.632
 
 
-def scaled(X: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
-    """Fill and standardise numbers, and pool rare categories, as the ``train`` rows dictate."""
-    columns = {}
-    for name, column in X.items():
-        columns[name] = as_numbers(column) if holds_numbers(column) else _pooled(column, train)
-    frame = pd.DataFrame(columns)
-    numbers = frame.select_dtypes("number")
-    if numbers.shape[1]:
-        frame[numbers.columns] = make_preprocessor().fit(numbers.iloc[train]).transform(numbers)
-    return frame
+class Model(Protocol):
+    """A classifier on one split. ``held`` has the test rows, with the columns of every feature."""
+
+    held: np.ndarray
+
+    def fit(self, features: list[int], leaf: int, trees: int) -> Predictor:
+        """Learn from these features, and return what turns rows like ``held`` into PDs."""
 
 
-def for_trees(X: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
-    """As :func:`scaled`, but an ordered category of over ten levels becomes its rank.
+class NaiveBayes:
+    """Each feature adds its own term to the log-odds, so one fit serves every subset."""
 
-    A dummy for one of 35 sub-grades can hold fewer loans than a leaf, and no tree could use it.
+    def __init__(self, frame: pd.DataFrame, y: np.ndarray, split: Split) -> None:
+        codes = frame.to_numpy(int)
+        model = CategoricalNB(min_categories=codes.max(axis=0) + 1)
+        model.fit(codes[split.train], y[split.train])
+        self.prior = np.diff(model.class_log_prior_)
+        self.terms = [default - repaid for repaid, default in model.feature_log_prob_]
+        self.held = np.asfortranarray(codes[split.test])
+
+    def fit(self, features: list[int], leaf: int, trees: int) -> Predictor:
+        return lambda rows: expit(self.prior + sum(self.terms[j][rows[:, j]] for j in features))
+
+
+class Logistic:
+    """Logistic regression, in which a category's dummies come and go together."""
+
+    def __init__(self, frame: pd.DataFrame, y: np.ndarray, split: Split) -> None:
+        blocks = [pd.get_dummies(frame[[feature]]).to_numpy(float) for feature in frame]
+        self.owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+        self.rows, self.held = (np.asfortranarray(np.hstack(blocks)[rows]) for rows in split)
+        self.y = y[split.train]
+
+    def fit(self, features: list[int], leaf: int, trees: int) -> Predictor:
+        columns = np.isin(self.owners, features)
+        model = LogisticRegression(solver="newton-cholesky").fit(self.rows[:, columns], self.y)
+        return lambda rows: model.predict_proba(rows[:, columns])[:, 1]
+
+
+class Trees:
+    """A tree, or with more ``trees`` a random forest, grown by LightGBM on columns binned once.
+
+    A category becomes its default rate among the training rows, so one split can part its levels
+    into any safer and riskier group. On outcomes of 0 and 1, squared error picks the same splits
+    as Gini impurity, and a leaf's mean is its default rate. In a forest each tree sees 63.2% of the
+    loans, the share that a bootstrap sample holds, and each split a third of the features.
     """
-    X = X.copy()
-    for name, column in X.select_dtypes("category").items():
-        if column.cat.ordered and len(column.cat.categories) > 10:
-            X[name] = column.cat.codes
-    return scaled(X, train)
 
+    def __init__(self, frame: pd.DataFrame, y: np.ndarray, split: Split, *, seed: int) -> None:
+        outcomes = pd.Series(y[split.train])
+        rates = {}
+        for name, column in frame.select_dtypes("category").items():
+            codes = column.cat.codes.to_numpy()
+            by_level = outcomes.groupby(codes[split.train]).mean()
+            rates[name] = by_level.reindex(codes, fill_value=outcomes.mean()).to_numpy()
+        matrix = np.column_stack([rates.get(name, column) for name, column in frame.items()])
+        self.held, self.seed = matrix[split.test], seed
+        self.data = lightgbm.Dataset(matrix[split.train], y[split.train], params=_LIGHTGBM)
+        self.data.construct()
 
-def binned(X: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
-    """Code numbers by the ``train`` rows' deciles, and categories as in :func:`scaled`."""
-    columns = {}
-    for name, column in X.items():
-        if holds_numbers(column):
-            columns[name] = _deciles(as_numbers(column), train)
-        else:
-            columns[name] = _pooled(column, train).codes
-    return pd.DataFrame(columns)
+    def grow(self, features: list[int], leaf: int, trees: int) -> lightgbm.Booster:
+        """Fit with leaves of at least ``leaf`` loans. The constraint hides the other features."""
+        parameters = _LIGHTGBM | {
+            "interaction_constraints": [features],
+            "min_data_in_leaf": leaf,
+            "num_leaves": min(self.data.num_data() // leaf + 2, 2**17),
+        }
+        if trees > 1:
+            parameters |= {
+                "boosting": "rf",
+                "bagging_fraction": _IN_BAG,
+                "bagging_freq": 1,
+                "bagging_seed": self.seed,
+                "feature_fraction_bynode": len(features) / 3 / self.held.shape[1],
+                "feature_fraction_seed": self.seed,
+            }
+        booster = lightgbm.Booster(parameters, self.data)
+        for _ in range(trees):
+            booster.update()
+        return booster
 
-
-def _deciles(values: np.ndarray, train: np.ndarray) -> np.ndarray:
-    """Ten values or fewer get a code each. So do the gaps, and a crowd at the largest value."""
-    known = pd.Series(values[train]).dropna().sort_values().to_numpy()
-    cuts = np.unique(known)[:-1]
-    if len(cuts) >= 10:
-        cuts = np.unique(known[np.arange(1, 10) * (len(known) - 1) // 10].clip(max=cuts[-1]))
-    return np.searchsorted(cuts, values) + np.isnan(values)
-
-
-def _pooled(column: pd.Series, train: np.ndarray) -> pd.Categorical:
-    """Categories that are rare or absent in training become one."""
-    codes, levels = factorize(column)
-    codes = np.where(codes < 0, len(levels), codes)  # missing is a category too
-    common = np.bincount(codes[train], minlength=codes.max() + 1) >= RARE * len(train)
-    return pd.Categorical(np.where(common[codes], codes, -1))
+    def fit(self, features: list[int], leaf: int, trees: int) -> Predictor:
+        booster = self.grow(features, leaf, trees)
+        return lambda rows: np.asarray(booster.predict(rows, num_threads=1))
