@@ -59,8 +59,9 @@ def test_copied_defaults_give_no_signal_to_noise(name, copied):
     assert tables["scores"].query("protocol == 'fair'")["auc"].max() < 0.65
     if name == "thesis":  # the inner folds
         assert tables["curves"].query("arm == 'none'")["auc"].max() < 0.65
-    if name == "ensembles":
-        assert tables["cv"].query("arm == 'application'")["auc"].max() < 0.7
+    if name == "ensembles":  # the inner folds, in which a deep forest would recognise a copy
+        forest = tables["cv"].query("arm == 'application' and model == 'random forest'")
+        assert forest["auc"].item() < 0.7
 
 
 def test_copied_platforms_stay_together_in_every_split(monkeypatch):

@@ -1,51 +1,36 @@
 """Fit the ensembles to every arm and split, and tabulate how they did."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
-from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.metrics import roc_curve
 
 from p2pcredit import metrics
 from p2pcredit.datasets import Loans
-from p2pcredit.ensemble import SharedFoldEnsemble
 from p2pcredit.studies._protocol import (
     AS_PUBLISHED,
     FAIR,
+    KEYS,
     LOGISTIC,
-    Split,
-    class_sizes,
-    copy_groups,
     draw_loans,
-    fold_splits,
-    holdout_split,
     measure,
-    outcome_names,
     roc_on_grid,
     stack,
 )
 from p2pcredit.studies._study import Tables, run_jobs
-from p2pcredit.studies.ensembles._claims import EARLY_WARNING, ENSEMBLES, judge_claims
-from p2pcredit.studies.ensembles._models import base_models, preparation
-from p2pcredit.studies.ensembles._monitoring import as_of, feature_arms, has_instalments
+from p2pcredit.studies.ensembles._cards import has_statements
+from p2pcredit.studies.ensembles._claims import RIVALS, judge_claims
+from p2pcredit.studies.ensembles._combining import VOTING, combine, cv_table, voting_weights
+from p2pcredit.studies.ensembles._design import OUT_OF_TIME, Key, plan
+from p2pcredit.studies.ensembles._fitting import Fit, Job, fit_split
+from p2pcredit.studies.ensembles._monitoring import feature_arms
 from p2pcredit.studies.ensembles._settings import Settings
-from p2pcredit.validation import OutOfTimeSplit
 
-TEST_FRACTION = 0.2
-OUT_OF_TIME = "out of time"
 _MEASURES = [
     *("tn", "fp", "fn", "tp"),
-    *("accuracy", "precision", "sensitivity", "f1", "auc", "gini", "ks"),
+    *("accuracy", "precision", "sensitivity", "f1", "auc", "pooled_auc", "gini", "ks"),
 ]
-
-
-class _Fit(NamedTuple):
-    y: pd.Series
-    predicted: pd.DataFrame
-    cv_table: pd.DataFrame
-    importance: pd.DataFrame
+_ARTICLES_MODELS = [LOGISTIC, "stacking", "blending", VOTING]
+_SHARES_OF_LOANS = np.linspace(0, 1, 51)
 
 
 def run(loans: Loans, settings: Settings) -> Tables:
@@ -55,105 +40,96 @@ def run(loans: Loans, settings: Settings) -> Tables:
     Protocol            Test loans
     ==================  ==========================================================================
     ``as published``    a random 20%, after the data has been prepared as a whole
-    ``fair``            each of ``folds`` folds; from here on, only training rows are learned from
-    ``out of time``     the latest 20% by issue date, if the dates allow, less copies of others
-    ``early warning``   each of ``folds`` folds of :func:`as_of`, if the loans have a history
+    ``fair``            each of ``folds`` folds; from here on, only training rows are learned from.
+                        Of card holders, only those who are :func:`up_to_date`
+    ``out of time``     the new borrowers in the latest 20% by issue date, if the dates allow
+    ``early warning``   each of ``folds`` folds of :func:`as_of`, if the loans have instalments
     ==================  ==========================================================================
+
+    ``untuned``, the paper's specification, has :func:`default_models` and a plain logistic model.
+    In ``tuned``, the same six and a binned logistic model each have two settings chosen on a
+    hold-out from the training rows.
 
     Returns
     -------
     dict of DataFrame
-        ``scores`` has a row per protocol, split, arm and model, with labels cut at 0.5.
-        ``cv``, ``importance`` and ``roc`` describe the run as published. ``single_features`` has
-        the AUC of each after-issue feature alone, ``out_of_time`` has DeLong's test of each
-        ensemble against logistic regression at listing, and ``verdicts`` judges the claims. A table
-        that the data cannot fill is left out.
+        ``scores`` has a row per protocol, split, arm, model and specification, with labels cut at
+        0.5. ``cv``, ``importance``, ``roc`` and ``cap`` describe the run as published. ``chosen``
+        has the tuned settings, and ``weights`` the fair protocol's mean voting weights.
+        ``single_features`` has the AUC of each after-issue feature alone, ``out_of_time`` has
+        DeLong's test of the vote against its rival, and ``verdicts`` judges the claims. A table
+        or a claim that the data cannot fill is left out.
     """
     loans = draw_loans(loans, settings.sample, seed=settings.seed)
-    arms = feature_arms(loans)
-    once = holdout_split(loans.X, loans.y, TEST_FRACTION, seed=settings.seed)
-    designs = {
-        AS_PUBLISHED: (arms, loans.y, [once]),
-        FAIR: (arms, loans.y, fold_splits(loans.X, loans.y, settings.folds, seed=settings.seed)),
-        OUT_OF_TIME: (arms, loans.y, _by_time(loans)),
-    }
-    if has_instalments(loans):
-        review = draw_loans(as_of(loans, settings.month, horizon=settings.horizon))
-        folds = fold_splits(review.X, review.y, settings.folds, seed=settings.seed)
-        designs[EARLY_WARNING] = (feature_arms(review), review.y, folds)
+    jobs = plan(loans, settings)
+    fits = run_jobs(fit_split, [(job,) for job in jobs.values()], "Fitting ensembles")
+    done = {key: (job, fit) for (key, job), fit in zip(jobs.items(), fits, strict=True)}
+    pds = {key: combine(*done[key]) for key in done}
 
-    jobs = {
-        (protocol, number, arm): (X, y, split, protocol, settings)
-        for protocol, (features, y, splits) in designs.items()
-        for number, split in enumerate(splits)
-        for arm, X in features.items()
-    }
-    fits = dict(zip(jobs, run_jobs(_fit, list(jobs.values()), "Fitting ensembles"), strict=True))
-    published = {arm: fits[AS_PUBLISHED, 0, arm] for arm in arms}
+    scores = stack({key: _scores(jobs[key], pds[key]) for key in done}, *Key._fields)
+    scores = scores[[*KEYS, "specification", *_MEASURES]]
+    published = [key for key in done if key.protocol == AS_PUBLISHED]
     curves = {
-        (arm, model): roc_on_grid(fit.y, fit.predicted[model])
-        for arm, fit in published.items()
-        for model in (LOGISTIC, *ENSEMBLES)
+        (key.arm, model): (jobs[key].y[p.index], p)
+        for key in published
+        for model, p in pds[key].filter(_ARTICLES_MODELS).items()
     }
-
-    scores = stack({key: _scores(fit) for key, fit in fits.items()}, "protocol", "split", "arm")
     tables = {
         "scores": scores,
-        "cv": stack({arm: fit.cv_table for arm, fit in published.items()}, "arm"),
-        "importance": stack({arm: fit.importance for arm, fit in published.items()}, "arm"),
-        "roc": stack(curves, "arm", "model"),
-        "verdicts": judge_claims(scores),
+        "cv": stack({key.arm: _cv(*done[key]) for key in published}, "arm"),
+        "importance": stack({key.arm: _importance(*done[key]) for key in published}, "arm"),
+        "roc": stack({key: roc_on_grid(*pair) for key, pair in curves.items()}, "arm", "model"),
+        "cap": stack({key: cap_on_grid(*pair) for key, pair in curves.items()}, "arm", "model"),
+        "chosen": _chosen(done),
+        "weights": _mean_weights(done),
+        "single_features": _single_features(feature_arms(loans), loans.y),
+        "out_of_time": _out_of_time(pds, loans.y),
+        "verdicts": judge_claims(scores, settings.folds, cards=has_statements(loans)),
     }
-    if len(arms) > 1:
-        tables["single_features"] = _single_features(arms, loans.y)
-    if latest := fits.get((OUT_OF_TIME, 0, "application")):
-        tables["out_of_time"] = _against_logistic(latest)
-    return tables
+    return {name: table for name, table in tables.items() if not table.empty}
 
 
-def _by_time(loans: Loans) -> list[Split]:
-    """Give one split, or none if the dates leave too few of an outcome for DeLong's test."""
-    if "issue_date" not in loans.common_names:
-        return []
-    issued = loans.common("issue_date")["issue_date"]
-    dated = np.flatnonzero(issued.notna())
-    by_time = OutOfTimeSplit(1, test_fraction=TEST_FRACTION)
-    try:
-        train, test = (
-            dated[rows] for rows in next(by_time.split(dated, groups=issued.iloc[dated]))
-        )
-    except ValueError:  # too few distinct dates
-        return []
-    groups = copy_groups(loans.X)
-    split = Split(train, test[~np.isin(groups[test], groups[train])])
-    sizes = [class_sizes(loans.X.iloc[rows], outcome_names(loans.y.iloc[rows])) for rows in split]
-    return [split] if np.min(sizes) >= metrics.MIN_PER_CLASS else []
+def cap_on_grid(y: np.ndarray, score: pd.Series) -> pd.DataFrame:
+    """Read the cumulative accuracy profile: the share of defaults among the riskiest loans."""
+    repaid, defaults, _ = roc_curve(y, score)
+    refused = y.mean() * defaults + (1 - y.mean()) * repaid
+    caught = np.interp(_SHARES_OF_LOANS, refused, defaults)
+    return pd.DataFrame({"share_of_loans": _SHARES_OF_LOANS, "share_of_defaults": caught})
 
 
-def _fit(X: pd.DataFrame, y: pd.Series, split: Split, protocol: str, settings: Settings) -> _Fit:
-    prepare = preparation()
-    if protocol == AS_PUBLISHED:
-        prepare = make_pipeline(FrozenEstimator(prepare.fit(X, y)))  # it has seen the test loans
-    X_train, y_train, X_test = X.iloc[split.train], y.iloc[split.train], X.iloc[split.test]
-    ensemble = SharedFoldEnsemble(
-        base_models(settings.trees, seed=settings.seed),
-        preprocessor=prepare,
-        cv=fold_splits(X_train, y_train, settings.inner_folds, seed=settings.seed),
-    ).fit(X_train, y_train)
-    logistic = make_pipeline(prepare, LogisticRegression(max_iter=1000)).fit(X_train, y_train)
-    return _Fit(
-        y.iloc[split.test],
-        ensemble.predict_all(X_test).assign(**{LOGISTIC: logistic.predict_proba(X_test)[:, 1]}),
-        ensemble.cv_table_.reset_index(names="model"),
-        ensemble.importance_table()["weighted"]
-        .rename_axis("feature")
-        .reset_index(name="importance"),
+def _scores(job: Job, pds: pd.DataFrame) -> pd.DataFrame:
+    y, periods = job.y[pds.index], job.quarters[pds.index]
+    return pd.DataFrame(
+        {"model": model, **measure(y, p.to_numpy(), periods=periods)} for model, p in pds.items()
     )
 
 
-def _scores(fit: _Fit) -> pd.DataFrame:
-    rows = [{"model": model, **measure(fit.y, p)} for model, p in fit.predicted.items()]
-    return pd.DataFrame(rows)[["model", *_MEASURES]]
+def _cv(job: Job, fit: Fit) -> pd.DataFrame:
+    return cv_table(job, fit).assign(weight=voting_weights(job, fit)[VOTING]).reset_index()
+
+
+def _importance(job: Job, fit: Fit) -> pd.DataFrame:
+    shares = (fit.importance / fit.importance.sum()).fillna(0)  # a model may never have split
+    weighted = (shares @ voting_weights(job, fit)[VOTING]).sort_values(ascending=False)
+    return weighted.rename_axis("feature").reset_index(name="importance")
+
+
+def _chosen(done: dict[Key, tuple[Job, Fit]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [
+            (key.protocol, key.split, key.arm, model, setting, value)
+            for key, (_, fit) in done.items()
+            for model, settings in fit.chosen.items()
+            for setting, value in settings.items()
+        ],
+        columns=[*KEYS, "setting", "value"],
+    )
+
+
+def _mean_weights(done: dict[Key, tuple[Job, Fit]]) -> pd.DataFrame:
+    weights = {key: voting_weights(*done[key]) for key in done if key.protocol == FAIR}
+    table = pd.concat(weights, names=[*Key._fields, "model"])
+    return table.groupby(["arm", "specification", "model"], sort=False).mean().reset_index()
 
 
 def _single_features(arms: dict[str, pd.DataFrame], y: pd.Series) -> pd.DataFrame:
@@ -166,9 +142,13 @@ def _single_features(arms: dict[str, pd.DataFrame], y: pd.Series) -> pd.DataFram
     )
 
 
-def _against_logistic(fit: _Fit) -> pd.DataFrame:
-    baseline = fit.predicted[LOGISTIC]
+def _out_of_time(pds: dict[Key, pd.DataFrame], y: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(
-        {"model": model, **vars(metrics.delong_test(fit.y, fit.predicted[model], baseline))}
-        for model in ENSEMBLES
+        {
+            "model": VOTING,
+            "specification": key.specification,
+            **vars(metrics.delong_test(y[p.index], p[VOTING], p[RIVALS[key.specification]])),
+        }
+        for key, p in pds.items()
+        if key.protocol == OUT_OF_TIME
     )

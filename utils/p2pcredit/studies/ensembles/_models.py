@@ -42,10 +42,31 @@ def preparation() -> Pipeline:
     )
 
 
+def default_models(trees: int = 100, *, seed: int = 0) -> list[tuple[str, BaseEstimator]]:
+    """Make the article's six base models with their libraries' defaults: it states no settings.
+
+    By default each has 100 trees, and AdaBoost half as many. Fewer ``trees`` make a quick run.
+
+    Examples
+    --------
+    >>> dict(default_models())["gradient boosting"]
+    GradientBoostingClassifier(random_state=0)
+    """
+    size: dict[str, Any] = {"n_estimators": trees, "random_state": seed}
+    return [
+        ("random forest", RandomForestClassifier(**size)),
+        ("extra trees", ExtraTreesClassifier(**size)),
+        ("AdaBoost", AdaBoostClassifier(n_estimators=max(trees // 2, 1), random_state=seed)),
+        ("gradient boosting", GradientBoostingClassifier(**size)),
+        ("XGBoost", XGBClassifier(**size, n_jobs=1, importance_type="total_gain")),
+        ("LightGBM", LGBMClassifier(**size, n_jobs=1, importance_type="gain", verbose=-1)),
+    ]
+
+
 def base_models(trees: int = 100, *, seed: int = 0) -> list[tuple[str, BaseEstimator]]:
     """Make the six base models, unfitted, each with ``trees`` trees and one thread.
 
-    The article states no settings. These are modest ones for noisy outcomes, and were not tuned.
+    These settings are ours: modest ones for noisy outcomes, where the study's tuning starts.
     The three gradient boosters take longer steps when they have fewer trees, so that a quick run
     does not leave them half trained.
 
