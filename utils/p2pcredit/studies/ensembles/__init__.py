@@ -16,12 +16,12 @@ from p2pcredit.studies.ensembles._monitoring import (
 )
 from p2pcredit.studies.ensembles._settings import Settings
 
-_RECORDED = Settings(sample=None, trees=100)
+_RECORDED = Settings(sample=None, trees=100, repeats=2)
 _TINY = Settings(sample=1000, trees=3, inner_folds=2, folds=2)
 STUDY = Study(
     run=run,
     recordings={
-        "bondora-prepared": Settings(sample=None, trees=100, repeats=2),
+        "bondora-prepared": _RECORDED,
         "lendingclub-2007-2011": _RECORDED,
         "taiwan-cards": _RECORDED,
     },
