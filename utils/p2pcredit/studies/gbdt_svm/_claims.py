@@ -1,52 +1,73 @@
 """The paper's claims, and which scores bear on each."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from p2pcredit.studies._protocol import AS_PUBLISHED, FAIR, by_split
-from p2pcredit.studies._verdicts import Claim, judge
-from p2pcredit.studies.gbdt_svm._models import PAPERS_MODEL, RIVALS
-from p2pcredit.validation import Comparison, compare_splits
+from p2pcredit.studies._verdicts import Claim, Standing, judge
+from p2pcredit.studies.gbdt_svm._models import (
+    BEST_RIVAL,
+    DEFAULTS,
+    OUR_RIVALS,
+    PAPERS_MODEL,
+    RIVALS,
+    TUNED,
+)
+from p2pcredit.studies.gbdt_svm._settings import TEST_FRACTION
+from p2pcredit.validation import compare_splits
 
-TEST_FRACTION = 0.3
+
+class _Contrast(NamedTuple):
+    """A claim that GBDT-SVM, with every feature, beats ``model`` with the features of ``arm``."""
+
+    claim: str
+    standing: Standing
+    model: str
+    arm: str = "all"
+
+
+_OURS = "all", PAPERS_MODEL
+_CONTRASTS = [
+    _Contrast("GBDT-SVM beats the best of its rivals", "primary", BEST_RIVAL),
+    _Contrast("Audit fields help GBDT-SVM", "primary", PAPERS_MODEL, "no audit"),
+    *(_Contrast(f"GBDT-SVM beats {name}", "exploration", name) for name in RIVALS),
+    *(_Contrast(f"GBDT-SVM beats {name}", "not the paper's", name) for name in OUR_RIVALS),
+    _Contrast("GBDT-SVM beats GBDT alone", "not the paper's", "GBDT"),
+]
 
 
 def judge_claims(scores: pd.DataFrame) -> pd.DataFrame:
     """Judge the claims from the ``scores`` table: by accuracy as published, and fairly by AUC."""
-    accuracy = by_split(scores, AS_PUBLISHED, "accuracy")
-    auc = by_split(scores, FAIR)
-    ours, mean = ("all", PAPERS_MODEL), accuracy.mean()
+    claims = [
+        _claim(scores, contrast, specification)
+        for contrast in _CONTRASTS
+        for specification in ([TUNED] if contrast.model in OUR_RIVALS else [DEFAULTS, TUNED])
+    ]
+    return judge(claims, fork="tuning")
 
-    def beats(claim: str, published: str, other: tuple[str, str]) -> Claim:
-        return Claim(
-            claim=claim,
-            published=published,
-            as_published=f"accuracy {mean[ours]:.1%} against {mean[other]:.1%}",
-            fair=_compare(auc[ours], auc[other]),
-        )
 
-    claims = [beats(f"GBDT-SVM beats {name}", "higher accuracy", ("all", name)) for name in RIVALS]
-    claims.append(beats("GBDT-SVM beats GBDT alone", "not tested", ("all", "GBDT")))
-
-    # Levene's idea, paired: a steadier model strays less far from its own mean.
-    rival, straying = ("all", RIVALS[0]), (auc - auc.mean()).abs()
-    claims.append(
-        Claim(
-            claim=f"GBDT-SVM is steadier than {RIVALS[0]}",
-            published="smaller SD",
-            as_published=f"SD of accuracy {accuracy[ours].std():.2%} "
-            f"against {accuracy[rival].std():.2%}",
-            fair=_compare(straying[rival], straying[ours]),
-        )
+def _claim(scores: pd.DataFrame, contrast: _Contrast, specification: str) -> Claim:
+    own = scores[scores["specification"] == specification]
+    auc, pooled = by_split(own, FAIR), by_split(own, FAIR, "pooled_auc")
+    other = contrast.arm, contrast.model
+    testable = other in auc
+    return Claim(
+        claim=contrast.claim,
+        specification=specification,
+        standing=contrast.standing,
+        published="not tested" if contrast.standing == "not the paper's" else "higher accuracy",
+        as_published=_accuracies(scores, other) if testable else "no audit fields to remove",
+        fair=compare_splits(auc[_OURS], auc[other], test_fraction=TEST_FRACTION)
+        if testable
+        else None,
+        splits=len(auc),
+        pooled=(pooled[_OURS] - pooled[other]).mean() if testable else float("nan"),
     )
 
-    audit, stated = "Audit fields help GBDT-SVM", "higher accuracy"
-    if ("no audit", PAPERS_MODEL) in auc:
-        claims.append(beats(audit, stated, ("no audit", PAPERS_MODEL)))
-    else:
-        reason = "no audit fields to remove"
-        claims.append(Claim(claim=audit, published=stated, as_published=reason, fair=None))
-    return judge(claims)
 
-
-def _compare(a: pd.Series, b: pd.Series) -> Comparison:
-    return compare_splits(a, b, test_fraction=TEST_FRACTION)
+def _accuracies(scores: pd.DataFrame, other: tuple[str, str]) -> str:
+    """As in the paper's table, the best rival is the one with the best accuracy on the tests."""
+    mean = by_split(scores, AS_PUBLISHED, "accuracy").mean()
+    mean["all", BEST_RIVAL] = max(mean["all", rival] for rival in RIVALS)
+    return f"accuracy {mean[_OURS]:.1%} against {mean[other]:.1%}" if other in mean else "not run"

@@ -1,41 +1,42 @@
-"""Fit the models on repeated 70:30 splits under each protocol, and tabulate how they did."""
-
-import warnings
-from typing import Any
+"""Run the models on repeated 70:30 splits under each protocol, and tabulate how they did."""
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import RandomOverSampler
-from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import train_test_split
 
 from p2pcredit.datasets import Loans
 from p2pcredit.errors import DataError
 from p2pcredit.studies._protocol import (
     AS_PUBLISHED,
     FAIR,
-    Split,
+    KEYS,
+    borrowers,
+    copy_groups,
     draw_loans,
-    holdout_split,
-    measure,
+    quarters,
 )
 from p2pcredit.studies._study import Tables, run_jobs
-from p2pcredit.studies.gbdt_svm._claims import TEST_FRACTION, judge_claims
+from p2pcredit.studies.gbdt_svm._claims import judge_claims
 from p2pcredit.studies.gbdt_svm._indicators import audit_table, indicator_groups
 from p2pcredit.studies.gbdt_svm._models import (
-    HELD_OUT,
-    PAPERS_MODEL,
-    RIVALS,
-    make_models,
-    preparation,
-    risk_scores,
+    DEFAULTS,
+    TUNED,
+    default_models,
+    tunable_models,
 )
-from p2pcredit.studies.gbdt_svm._settings import Settings
+from p2pcredit.studies.gbdt_svm._one_split import (
+    OVERSAMPLED_FIRST,
+    Row,
+    Sample,
+    fair_split,
+    more_trees,
+    published_split,
+)
+from p2pcredit.studies.gbdt_svm._settings import PAPERS_LOANS, Settings
+from p2pcredit.studies.gbdt_svm._shortcuts import shortcut_table
+from p2pcredit.studies.gbdt_svm._stability import stability_table
+from p2pcredit.studies.gbdt_svm._tuning import TREES, Choice, with_choices
 
 MIN_LOANS = 500
-OTHER_PRICES = (0.01, 1.0)
-_MEASURES = ["accuracy", "precision", "sensitivity", "f1", "type_1_error", "type_2_error", "auc"]
 
 
 def run(loans: Loans, settings: Settings) -> Tables:
@@ -44,102 +45,103 @@ def run(loans: Loans, settings: Settings) -> Tables:
     ======================  ======================================================================
     Protocol                Order of the steps
     ======================  ======================================================================
-    ``as published``        scale all loans, split, oversample the training loans
-    ``fair``                split, learn the scaling from the training loans, oversample them
-    ``other C``             as ``fair``, with a tenth of GBDT-SVM's ``C`` and with ten times it
+    ``as published``        scale at most 17,092 loans, split, oversample the training loans
+    ``fair``                split by borrower, learn the scaling from the training loans,
+                            oversample them; the AUC is within quarters
     ``oversampled first``   scale, oversample, split: a common mistake, which the paper avoids
     ======================  ======================================================================
+
+    The fair protocol has two specifications: ``the paper's`` gives every model its library's
+    defaults, and ``all tuned`` gives each the same search, inside the training loans.
 
     Returns
     -------
     dict of DataFrame
-        ``scores`` has a row per protocol, split, arm and model; its ``C`` is
-        GBDT-SVM's. ``groups`` places each feature in a group, ``audit`` is :func:`audit_table`
-        if there are audit fields, and ``verdicts`` judges the claims.
+        ``scores`` has a row per protocol, split, arm, model and specification. The model
+        ``best rival`` repeats the row of the rival that was ``chosen`` inside the training loans.
+        ``tuning`` lists the settings found, ``verdicts`` judges the claims on AUC, and
+        ``stability`` those on the spread of the error rates. ``groups`` places each feature in a
+        group, and ``audit`` is :func:`audit_table` if there are audit fields. ``shortcuts``
+        shows what the choices made for speed do to the AUC.
     """
     loans = draw_loans(loans, settings.sample, seed=settings.seed)
     if len(loans) < MIN_LOANS:
         raise DataError(f"This study needs {MIN_LOANS} loans, but {loans.name} gives {len(loans)}.")
+    whole = Sample(_arms(loans), loans.y.to_numpy(), borrowers(loans), quarters(loans))
+    fair, choices = _fair(whole, settings)
+    scores = pd.DataFrame(_as_published(loans, settings) + fair)
+    tables = {
+        "scores": scores[[*KEYS, *scores.columns.drop(KEYS)]],
+        "tuning": _tuning_table(choices),
+        "verdicts": judge_claims(scores),
+        "stability": stability_table(scores),
+        "groups": indicator_groups(loans).astype(str).reset_index(),
+    }
+    if "no audit" in whole.arms and len(levels := audit_table(loans, seed=settings.seed)):
+        tables["audit"] = levels
+    if settings.side_splits:
+        tables["shortcuts"] = shortcut_table(whole, choices[: settings.side_splits], settings)
+    return tables
 
+
+def _arms(loans: Loans) -> dict[str, pd.DataFrame]:
     audit = loans.columns("audit")
-    tables = {"groups": indicator_groups(loans).astype(str).reset_index()}
-    features = {"all": loans.X}
     if 0 < len(audit) < loans.X.shape[1]:
-        features["no audit"] = loans.X.drop(columns=audit)
-        if len(levels := audit_table(loans, seed=settings.seed)):
-            tables["audit"] = levels
+        return {"all": loans.X, "no audit": loans.X.drop(columns=audit)}
+    return {"all": loans.X}
 
-    designs = [(protocol, name) for protocol in (AS_PUBLISHED, FAIR) for name in features]
-    side_designs = [("other C", "all"), ("oversampled first", "all")]
-    splits = [
-        holdout_split(loans.X, loans.y, TEST_FRACTION, seed=settings.seed + number)
-        for number in range(settings.splits)
+
+def _as_published(loans: Loans, settings: Settings) -> list[Row]:
+    loans = draw_loans(loans, PAPERS_LOANS, seed=settings.seed)
+    sample = Sample(_arms(loans), loans.y.to_numpy(), copy_groups(loans.X), np.zeros(len(loans)))
+    designs = [(AS_PUBLISHED, number) for number in range(settings.splits)]
+    designs += [(OVERSAMPLED_FIRST, number) for _, number in designs[: settings.side_splits]]
+    jobs = []
+    for protocol, number in designs:
+        seed = settings.seed + number
+        jobs.append((sample, default_models(settings.trees, settings.epochs, seed), protocol, seed))
+    results = run_jobs(published_split, jobs, "Splits as published")
+    return [
+        {"protocol": protocol, "split": number, "specification": DEFAULTS, **row}
+        for (protocol, number), rows in zip(designs, results, strict=True)
+        for row in rows
     ]
-    jobs = [
-        (features[name], loans.y, split, protocol, number, name, settings)
-        for number, split in enumerate(splits)
-        for protocol, name in designs + (side_designs if number < settings.side_splits else [])
+
+
+def _fair(sample: Sample, settings: Settings) -> tuple[list[Row], list[dict[str, Choice]]]:
+    """Give the rows of ``scores``, and what tuning chose on each split."""
+    seeds = range(settings.seed, settings.seed + settings.fair_splits)
+    trees, epochs = settings.trees, settings.epochs
+    jobs = [(sample, default_models(trees, epochs, seed), 0, seed) for seed in seeds]
+    untuned = run_jobs(fair_split, jobs, "Fair splits, with default settings")
+    jobs = [(sample, tunable_models(trees, seed), settings.budget, seed) for seed in seeds]
+    tuned = run_jobs(fair_split, jobs, "Fair splits, all tuned")
+    choices = [chosen for _, chosen in tuned]
+    boosters = [
+        (sample, with_choices(tunable_models(trees, seed), {n: chosen[n] for n in TREES}), seed)
+        for seed, chosen in zip(seeds, choices, strict=True)
     ]
-    scores = pd.concat(run_jobs(_score_split, jobs, "Fitting 70:30 splits"), ignore_index=True)
-    return {**tables, "scores": scores, "verdicts": judge_claims(scores)}
+    grown = run_jobs(more_trees, boosters, "Fair splits, with more trees")
+    for chosen, (_, last) in zip(choices, grown, strict=True):
+        for name, step in last.items():
+            before = chosen[name]
+            chosen[name] = Choice(before.settings | step.settings, step.score, before.tried + 1)
+    # A booster's last row replaces its earlier one.
+    scores = {
+        (number, specification, row["arm"], row["model"]): row
+        | {"protocol": FAIR, "split": number, "specification": specification}
+        for specification, results in [(DEFAULTS, untuned), (TUNED, tuned), (TUNED, grown)]
+        for number, (rows, _) in enumerate(results)
+        for row in rows
+    }
+    return list(scores.values()), choices
 
 
-def prepare_split(
-    X: pd.DataFrame, y: pd.Series, split: Split, protocol: str, seed: int
-) -> tuple[np.ndarray, ...]:
-    """Give balanced training features, test features, and the outcomes of each."""
-    scaler, sampler = preparation(), RandomOverSampler(random_state=seed)
-    (train, test), outcomes = split, y.to_numpy()
-    if protocol == "oversampled first":  # the mistake is to let copies fall on both sides
-        rows = sampler.fit_resample(np.arange(len(y))[:, None], outcomes)[0].ravel()
-        train, test = train_test_split(
-            rows, test_size=TEST_FRACTION, stratify=outcomes[rows], random_state=seed
-        )
-    scaled = scaler.fit(X.iloc[train] if protocol in (FAIR, "other C") else X).transform(X)
-    X_train, y_train = sampler.fit_resample(scaled[train], outcomes[train])
-    return X_train, scaled[test], y_train, outcomes[test]
-
-
-def _entrants(protocol: str, arm: str, trees: int, seed: int) -> list[tuple[str, Any]]:
-    models = make_models(trees, seed=seed)
-    if protocol == "other C":
-        both = (PAPERS_MODEL, HELD_OUT)
-        return [(name, clone(models[name]).set_params(C=C)) for name in both for C in OTHER_PRICES]
-    if arm == "no audit":
-        names = [PAPERS_MODEL]
-    elif protocol == "oversampled first":
-        names = [RIVALS[0], "GBDT", PAPERS_MODEL]
-    else:
-        names = [name for name in models if protocol == FAIR or name != HELD_OUT]
-    return [(name, models[name]) for name in names]
-
-
-def _score_split(
-    X: pd.DataFrame,
-    y: pd.Series,
-    split: Split,
-    protocol: str,
-    number: int,
-    arm: str,
-    settings: Settings,
-) -> pd.DataFrame:
-    seed = settings.seed + number
-    X_train, X_test, y_train, y_test = prepare_split(X, y, split, protocol, seed)
-    rows = []
-    for name, model in _entrants(protocol, arm, settings.trees, seed):
-        with warnings.catch_warnings():
-            # The network is stopped early on purpose, before it learns the copies by heart.
-            warnings.filterwarnings("ignore", "Stochastic Optimizer", ConvergenceWarning)
-            score = risk_scores(model.fit(X_train, y_train), X_test)
-        measured = measure(y_test, score, cut_off=0)
-        rows.append(
-            {
-                "protocol": protocol,
-                "split": number,
-                "arm": arm,
-                "model": name,
-                "C": model.C_ if name in (PAPERS_MODEL, HELD_OUT) else np.nan,
-                **{metric: measured[metric] for metric in _MEASURES},
-            }
-        )
-    return pd.DataFrame(rows)
+def _tuning_table(choices: list[dict[str, Choice]]) -> pd.DataFrame:
+    rows = [
+        (number, model, name.removeprefix("estimator__"), value, choice.tried)
+        for number, chosen in enumerate(choices)
+        for model, choice in chosen.items()
+        for name, value in choice.settings.items()
+    ]
+    return pd.DataFrame(rows, columns=["split", "model", "setting", "value", "tried"])

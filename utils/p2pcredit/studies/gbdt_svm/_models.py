@@ -1,86 +1,32 @@
-"""The paper's five models and GBDT alone. The paper gives no settings, so these are ours."""
+"""The models under each specification. The paper gives no settings for any of them."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.cluster import KMeans
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from p2pcredit.ensemble import GBDTSVMClassifier
-from p2pcredit.inputs import MIN_LOANS, check_whole, enough_loans, read_matrix
 from p2pcredit.preprocessing import make_preprocessor
+from p2pcredit.studies._binned import BINNED, BinnedLogistic
 from p2pcredit.studies._protocol import CUT_OFF, LOGISTIC
+from p2pcredit.studies.gbdt_svm._rivals import ClusterRateClassifier, KernelSVM
 
 PAPERS_MODEL = "GBDT-SVM"
 HELD_OUT = "GBDT-SVM, held out"
 RIVALS = (LOGISTIC, "neural network", "SVM", "clustering")
+OUR_RIVALS = ("linear SVM", BINNED)
+BEST_RIVAL = "best rival"
 
-
-class ClusterRateClassifier(ClassifierMixin, BaseEstimator):
-    """Group the loans by k-means, and give each its cluster's training default rate.
-
-    Parameters
-    ----------
-    n_clusters : int
-        There are fewer if the training rows have fewer distinct values.
-    min_loans : int, default=50
-        A cluster with fewer loans than this, and under 1% of them all, gets the overall rate.
-    random_state : int or None
-
-    Attributes
-    ----------
-    kmeans_ : KMeans
-    rates_ : ndarray of shape (n_clusters, n_classes)
-        The share of each of ``classes_`` in each cluster.
-
-    Examples
-    --------
-    >>> model = ClusterRateClassifier(2, random_state=0).fit([[0], [1], [9], [10]], [0, 0, 0, 1])
-    >>> model.predict_proba([[2], [8]])[:, 1]
-    array([0. , 0.5])
-    """
-
-    def __init__(
-        self, n_clusters: int = 20, *, min_loans: int = MIN_LOANS, random_state: int | None = 0
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.min_loans = min_loans
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the clusters without ``y``, and then count its classes in each."""
-        check_whole("n_clusters", self.n_clusters, at_least=1)
-        check_whole("min_loans", self.min_loans, at_least=1)
-        rows, labels = read_matrix(self, X, y, reset=True)
-        check_classification_targets(labels)
-        self.classes_, classes = np.unique(labels, return_inverse=True)
-        n_clusters = min(self.n_clusters, len(np.unique(rows, axis=0)))
-        self.kmeans_ = KMeans(n_clusters, random_state=self.random_state).fit(rows)
-        counts = np.zeros((n_clusters, len(self.classes_)))
-        np.add.at(counts, (self.kmeans_.labels_, classes), 1)
-        counts[counts.sum(axis=1) < enough_loans(len(rows), self.min_loans)] = counts.sum(axis=0)
-        self.rates_ = counts / counts.sum(axis=1, keepdims=True)
-        return self
-
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Give the share of each class in the nearest cluster."""
-        check_is_fitted(self)
-        return self.rates_[self.kmeans_.predict(read_matrix(self, X, reset=False))]
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Give the nearest cluster's commonest class."""
-        commonest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[commonest]
+DEFAULTS = "the paper's"
+TUNED = "all tuned"
 
 
 def preparation() -> ColumnTransformer:
@@ -89,10 +35,11 @@ def preparation() -> ColumnTransformer:
 
 
 def make_models(trees: int = 100, *, seed: int = 0) -> dict[str, Any]:
-    """Make the unfitted models, for features scaled to 0 to 1 and balanced classes.
+    """Make quick versions of the models, for features scaled to 0 to 1 and balanced classes.
 
     The plain SVM has an RBF kernel, approximated from 300 of the training loans (Nystroem's
-    method) so that it can learn from all of them in seconds.
+    method) so that it can learn from all of them in seconds. The replication changes these
+    settings: to the libraries' defaults in one specification, and by tuning in the other.
     """
     booster = LGBMClassifier(
         n_estimators=trees, max_depth=3, num_leaves=8, random_state=seed, verbose=-1
@@ -108,6 +55,34 @@ def make_models(trees: int = 100, *, seed: int = 0) -> dict[str, Any]:
         "GBDT": booster,
         PAPERS_MODEL: GBDTSVMClassifier(booster, holdout=0, random_state=seed),
         HELD_OUT: GBDTSVMClassifier(booster, holdout=0.5, random_state=seed),
+    }
+
+
+def default_models(trees: int, epochs: int, seed: int) -> dict[str, Any]:
+    """Make the models with scikit-learn's defaults, which for boosting are trees of depth 3."""
+    models = make_models(trees, seed=seed)
+    for name in (PAPERS_MODEL, HELD_OUT):
+        models[name].set_params(C=1.0)
+    return models | {
+        "neural network": MLPClassifier(max_iter=epochs, random_state=seed),
+        "SVM": KernelSVM(random_state=seed),
+        "clustering": ClusterRateClassifier(8, min_loans=1, random_state=seed),
+    }
+
+
+def tunable_models(trees: int, seed: int) -> dict[str, Any]:
+    """Make the models with the settings from which tuning starts."""
+    quick = make_models(trees, seed=seed)
+    booster = quick["GBDT"].set_params(max_depth=-1)
+    return {
+        LOGISTIC: quick[LOGISTIC],
+        "neural network": MLPClassifier(alpha=0.01, max_iter=20, random_state=seed),
+        "SVM": KernelSVM(gamma=0.02, landmarks=500, random_state=seed),
+        "clustering": quick["clustering"].set_params(n_clusters=100),
+        "linear SVM": LinearSVC(C=0.1, dual=False),
+        BINNED: BinnedLogistic(C=0.03),
+        "GBDT": booster,
+        PAPERS_MODEL: quick[PAPERS_MODEL].set_params(estimator=clone(booster), C=0.1),
     }
 
 
