@@ -36,14 +36,18 @@ def own_cache(tmp_path_factory):
         yield
 
 
-def test_the_headline_agrees_with_the_records():
-    outcomes = studies.recorded_verdicts()["verdict"].str.split(",").str[0].value_counts()
-    headline = (
-        f"In {outcomes.drop('not testable').sum()} fair tests, a claim held {outcomes['holds']} "
-        f"times, was reversed {outcomes['reversed']} times, and was not detected "
-        f"{outcomes['not detected']} times."
-    )
-    assert headline in " ".join((COURSE_ROOT / "README.md").read_text(encoding="utf-8").split())
+def test_the_readme_gives_each_primary_gain_as_recorded():
+    readme = (COURSE_ROOT / "README.md").read_text(encoding="utf-8").replace("\N{MINUS SIGN}", "-")
+    names = {"bondora-prepared": "Bondora", "taiwan-cards": "Cards", "wdzj-2017": "Platforms"}
+    gains = studies.primary(studies.recorded_verdicts()).query("kind == 'beats'")
+    pairs = gains[gains["dataset"].isin(names)].groupby(["claim", "dataset"])
+    assert len(pairs) == gains["claim"].nunique()
+    for (claim, dataset), pair in pairs:
+        cells = [
+            f"{row.verdict}: {row.difference:+z.3f} ({row.low:+z.3f} to {row.high:+z.3f})"
+            for row in pair.itertuples()
+        ]
+        assert f"| {' | '.join([claim, names[dataset], *cells])} |" in readme
 
 
 @pytest.mark.parametrize(("name", "dataset"), RECORDINGS)
