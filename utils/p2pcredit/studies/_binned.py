@@ -41,7 +41,7 @@ class BinnedLogistic(BaseEstimator):
 
     def _bins(self, X: np.ndarray) -> np.ndarray:
         bins = [cuts.searchsorted(X[:, column]) for column, cuts in self.cuts_.items()]
-        return np.column_stack(bins or [np.zeros(len(X))])
+        return np.column_stack(bins or [np.zeros(len(X), dtype=int)])
 
     def _features(self, X: np.ndarray) -> sparse.csr_array:
         return sparse.hstack([sparse.csr_array(X), self.dummies_.transform(self._bins(X))], "csr")
