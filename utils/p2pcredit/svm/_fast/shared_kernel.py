@@ -2,14 +2,15 @@
 
 from copy import copy
 from functools import cached_property
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.metrics import get_scorer
+from sklearn.svm import SVC
 from sklearn.utils.multiclass import check_classification_targets
 
-from p2pcredit.svm._fast.bare_solver import BareSolver
 from p2pcredit.svm._hybrid_svc import HybridKernelSVC
 from p2pcredit.svm._kernel import class_contrasts, mix, rbf_half, squared_distances
 
@@ -32,12 +33,11 @@ class SharedKernelScores:
     ) -> None:
         check_classification_targets(y)
         self.model, self.X, self.y = model, X, y
-        self.scorer = None if scoring in (None, "accuracy") else get_scorer(scoring)
+        self.scorer = _accuracy if scoring in (None, "accuracy") else get_scorer(scoring)
         self.distances = squared_distances(X, X)
         self.rbf_by_gamma: dict[float, np.ndarray] = {}
         positions = np.arange(len(y))
         self.splits = [(positions[train], positions[test]) for train, test in splits]
-        self.solvers = [BareSolver(y[train]) for train, _ in self.splits]
         self.contrasts = []
         for train, _ in self.splits:
             on_train = class_contrasts(y[train])
@@ -51,15 +51,11 @@ class SharedKernelScores:
         weights = model._weights(halves, self.contrasts)
         model._restore_lengths(halves, self.X, self.X)
         scores = []
-        for (train, test), solver, weight in zip(self.splits, self.solvers, weights, strict=True):
-            to_train = mix(halves, weight, out=self._scratch[2]).take(train, axis=1)
-            known, new = to_train.take(train, axis=0), to_train.take(test, axis=0)
-            if self.scorer is None:
-                scores.append(np.mean(solver.fit_predict(model, known, new) == self.y[test]))
-            else:
-                with config_context(assume_finite=True, skip_parameter_validation=True):
-                    fitted = model._solver().fit(known, self.y[train])
-                    scores.append(self.scorer(fitted, new, self.y[test]))
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for (train, test), weight in zip(self.splits, weights, strict=True):
+                to_train = mix(halves, weight, out=self._scratch[2]).take(train, axis=1)
+                solver = model._solver().fit(to_train.take(train, axis=0), self.y[train])
+                scores.append(self.scorer(solver, to_train.take(test, axis=0), self.y[test]))
         return np.array(scores)
 
     @cached_property
@@ -75,3 +71,22 @@ class SharedKernelScores:
                 self.rbf_by_gamma.clear()
             rbf = self.rbf_by_gamma[gamma] = rbf_half(self.distances, gamma)
         return rbf
+
+
+def _accuracy(solver: SVC, kernel: np.ndarray, y: np.ndarray) -> float:
+    """Count the one-against-one votes, which takes less time than ``score`` spends on checks."""
+    classes, ends = solver.classes_, np.cumsum(solver.n_support_)
+    # SVC lists support vectors class by class, with a row of coefficients for each rival class.
+    pulls = [
+        kernel[:, solver.support_[start:end]] @ solver.dual_coef_[:, start:end].T
+        for start, end in pairwise([0, *ends])
+    ]
+    sign = -1 if len(classes) == 2 else 1  # with two classes, SVC's positive side is the second
+    votes = np.zeros((len(classes), len(y)))
+    for (i, j), intercept in zip(
+        combinations(range(len(classes)), 2), solver.intercept_, strict=True
+    ):
+        first_wins = sign * (pulls[i][:, j - 1] + pulls[j][:, i] + intercept) > 0
+        votes[i] += first_wins
+        votes[j] += ~first_wins
+    return float(np.mean(classes[votes.argmax(axis=0)] == y))
