@@ -149,7 +149,9 @@ def test_claims_are_signed_to_favour_the_paper():
     verdicts = studies.primary(judge_claims(scores))
     assert np.allclose(verdicts["difference"], [0.05, -0.05, 0.02, 0.02])
     assert verdicts["verdict"].tolist() == ["holds", "reversed", "holds", "holds"]
-    assert verdicts["answer"].tolist() == 2 * ["depends on tuning"] + 2 * ["holds"]
+    assert verdicts["answer"].tolist() == 2 * ["depends on the tuning and the rivals"] + 2 * [
+        "holds"
+    ]
 
 
 def test_the_sd_ratio_is_a_test_of_correlation_and_its_interval_inverts_it():

@@ -44,7 +44,7 @@ def judge_claims(scores: pd.DataFrame) -> pd.DataFrame:
         for contrast in _CONTRASTS
         for specification in ([TUNED] if contrast.model in OUR_RIVALS else [DEFAULTS, TUNED])
     ]
-    return judge(claims, fork="tuning")
+    return judge(claims, fork="the tuning and the rivals")
 
 
 def _claim(scores: pd.DataFrame, contrast: _Contrast, specification: str) -> Claim:
