@@ -1,6 +1,8 @@
 """Run a notebook with papermill, on this environment's Python and one thread."""
 
+import secrets
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,13 @@ from p2pcredit.notebooks.threads import ONE_THREAD
 
 class OwnPython(AsyncKernelManager):
     """Starts this interpreter, whatever kernels the user has registered as ``python3``."""
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        # Another program can take a free TCP port before the kernel does, and the run then fails.
+        if sys.platform != "win32":
+            self.transport = "ipc"
+            self.ip = str(Path(tempfile.gettempdir(), f"kernel-{secrets.token_hex(6)}"))
 
     @property
     def kernel_spec(self) -> KernelSpec:
