@@ -13,6 +13,7 @@ from p2pcredit.validation import BARS, Comparison, Hypothesis, holm, verdict
 NOT_TESTABLE = "not testable"
 POWER = 0.8
 LEVEL = 0.05
+_IN_FULL = {"the paper's": "the paper's specification"}
 
 Standing = Literal["primary", "exploration", "not the paper's"]
 
@@ -121,7 +122,7 @@ def verdict_summary(verdicts: pd.DataFrame) -> pd.DataFrame:
     varied = verdicts["specification"].nunique() > 1
     labels = [
         row.claim
-        + (f": {row.specification}" if varied else "")
+        + (f": {_IN_FULL.get(row.specification, row.specification)}" if varied else "")
         + ("" if row.standing == "primary" else f" [{row.standing}]")
         for row in verdicts.itertuples()
     ]
