@@ -65,7 +65,7 @@ def least_squares_weights(pds: np.ndarray, y: np.ndarray) -> np.ndarray:
     errors = pds - y[:, None]
     products = errors.T @ errors / len(y)
     count = len(products)
-    return minimize(
+    best = minimize(
         lambda weights: weights @ products @ weights,
         np.full(count, 1 / count),
         jac=lambda weights: 2 * products @ weights,
@@ -74,3 +74,5 @@ def least_squares_weights(pds: np.ndarray, y: np.ndarray) -> np.ndarray:
         method="SLSQP",
         tol=1e-12,
     ).x
+    # The solver leaves weights such as 1e-17, which would break ties between loans at random.
+    return best.round(9)
