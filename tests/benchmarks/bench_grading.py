@@ -48,6 +48,7 @@ def answers_of(student, assignment):
     draw, answers = random.Random(student), {}
     for exercise in assignment.automatic:
         code = draw.choice(exercise.mistakes).source if draw.random() < 0.2 else exercise.solution
+        code = code.partition("# Not asked for")[0]  # no student writes a worked answer's aside
         answers[f"{exercise.question.id}--answer"] = f"{code}\n# student {student}"
     return answers
 
