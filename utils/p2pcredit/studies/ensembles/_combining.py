@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
 from p2pcredit.studies._binned import BINNED
-from p2pcredit.studies._protocol import LOGISTIC, auc_within
+from p2pcredit.studies._protocol import CUT_OFF, LOGISTIC, auc_within
 from p2pcredit.studies.ensembles._fitting import Fit, Job
 
 VOTING, EQUAL, OPTIMISED = "voting", "voting, equal weights", "voting, optimised weights"
@@ -38,7 +38,7 @@ def cv_table(job: Job, fit: Fit) -> pd.DataFrame:
     by_fold = pd.DataFrame(
         {
             "model": model,
-            "accuracy": np.mean((pds > 0.5) == job.y[fold.index]),
+            "accuracy": np.mean((pds > CUT_OFF) == job.y[fold.index]),
             "auc": auc_within(job.y[fold.index], pds, job.quarters[fold.index]),
         }
         for fold in fit.inner
